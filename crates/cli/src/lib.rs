@@ -1,0 +1,31 @@
+//! `apply`, `test` and `jp`: the Kyverno command line's flags, files, summary lines and exit codes.
+
+pub mod apply;
+pub mod jp;
+pub mod test;
+
+mod fields;
+mod input;
+mod judge;
+mod mocks;
+mod policies;
+mod table;
+mod terminal;
+mod values;
+
+/// Sets up the threads that the commands spread their work over.
+pub fn start_threads() -> anyhow::Result<()> {
+    Ok(rayon::ThreadPoolBuilder::new().stack_size(fairway_policy::STACK_BYTES).build_global()?)
+}
+
+/// A flag of Kyverno's that is not built. It is accepted only to be refused by name.
+fn unbuilt_flag((long, short): (&'static str, Option<char>)) -> clap::Arg {
+    let refuse = |_: &str| Err::<String, &str>("this flag is not supported by Fairway yet");
+    clap::Arg::new(long)
+        .long(long)
+        .short(short)
+        .hide(true)
+        .num_args(0..=1)
+        .default_missing_value("")
+        .value_parser(refuse)
+}

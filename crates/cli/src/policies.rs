@@ -1,0 +1,62 @@
+//! Loads policies from files.
+
+use std::{path::PathBuf, sync::Arc};
+
+use anyhow::{bail, ensure};
+use fairway_manifest::Gvk;
+use fairway_policy::{Policy, Setting, Severity};
+use rayon::prelude::*;
+
+use crate::{
+    input::{self, Located},
+    terminal::plain,
+};
+
+pub(crate) struct Loaded {
+    pub(crate) policy: Arc<Policy>,
+    /// Each begins with its file and line.
+    pub(crate) errors: Vec<String>,
+    pub(crate) warnings: Vec<String>,
+}
+
+/// Objects that are no policy at all are passed over, since they often share a folder with policies.
+pub(crate) fn load(paths: &[PathBuf]) -> anyhow::Result<Vec<Loaded>> {
+    let objects = input::objects(paths)?;
+    objects.iter().filter(|object| !fairway_policy::is_policy(&object.value)).try_for_each(refuse_lookalike)?;
+    let loaded: Vec<Loaded> =
+        objects.par_iter().filter(|object| fairway_policy::is_policy(&object.value)).map(compile).collect();
+    let names: Vec<String> = paths.iter().map(|path| path.display().to_string()).collect();
+    ensure!(!loaded.is_empty(), "there is no ClusterPolicy or Policy in {}", names.join(", "));
+    Ok(loaded)
+}
+
+/// Refuses what is meant as a policy and would otherwise be skipped.
+fn refuse_lookalike(object: &Located) -> anyhow::Result<()> {
+    let (Gvk { group, kind, .. }, place) = (Gvk::of(&object.value), &object.place);
+    let has_rules = object
+        .value
+        .at(&["spec", "rules"])
+        .items()
+        .iter()
+        .any(|rule| rule.given("match").is_some() && rule.given("validate").is_some());
+    if has_rules {
+        bail!("{place}: a policy needs `apiVersion: kyverno.io/v1`, and `kind: ClusterPolicy` or `kind: Policy`");
+    }
+    if matches!(group.as_str(), "kyverno.io" | "policies.kyverno.io" | "json.kyverno.io")
+        || kind.contains("AdmissionPolicy")
+    {
+        bail!("{place}: the kind {kind} is not supported by Fairway yet");
+    }
+    Ok(())
+}
+
+fn compile(object: &Located) -> Loaded {
+    let compiled = fairway_policy::compile(&object.value, Setting::CommandLine);
+    let [errors, warnings] = [Severity::Error, Severity::Warning].map(|severity| {
+        let lines = compiled
+            .problems(severity)
+            .map(|problem| format!("{}: policy `{}`: {problem}", object.place_of(&problem.path), compiled.policy.name));
+        lines.map(|line| plain(&line).into_owned()).collect()
+    });
+    Loaded { policy: Arc::new(compiled.policy), errors, warnings }
+}

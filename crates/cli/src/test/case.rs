@@ -1,0 +1,197 @@
+//! Runs one Test, and compares what came out with what it expects.
+
+use std::{
+    collections::{HashMap, HashSet},
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Context, bail, ensure};
+use fairway_manifest::{Gvk, Value};
+use fairway_policy::{Operation, PolicySet};
+
+use super::Selector;
+use crate::{
+    input::{self, Located},
+    judge::{self, Judge, Ruling},
+    mocks::Mocks,
+    policies::{self, Loaded},
+    values::Values,
+};
+
+const TEST_FIELDS: &str = "apiVersion kind metadata name policies resources variables values userinfo results \
+                           apiCallResponses globalContextEntries";
+const UNBUILT_TEST_FIELDS: &str = "checks clusterResources context envoyPayloads exceptions httpPayloads jsonPayload \
+                                   jsonPayloads paramResources targetResources";
+const RESULT_FIELDS: &str = "policy rule result kind resources resourceSpecs operation failOnMissingResources";
+const UNBUILT_RESULT_FIELDS: &str = "cloneSourceResource generatedResource generatedResources patchedResources \
+                                     isDeletingPolicy isGeneratingPolicy isImageValidatingPolicy isMutatingPolicy \
+                                     isMutatingAdmissionPolicy isValidatingAdmissionPolicy isValidatingPolicy";
+
+pub(super) struct Outcome {
+    pub(super) name: String,
+    pub(super) file: String,
+    pub(super) rows: Vec<Row>,
+    pub(super) warnings: Vec<String>,
+}
+
+pub(super) struct Row {
+    pub(super) policy: String,
+    pub(super) rule: String,
+    pub(super) resource: String,
+    pub(super) is_as_expected: bool,
+    pub(super) reason: String,
+    pub(super) message: String,
+    /// Where the expectation is written, and where in the resource the rule looked.
+    pub(super) places: [String; 2],
+}
+
+pub(super) fn run(test: &Located, path: &Path, selector: &Selector) -> anyhow::Result<Outcome> {
+    test.expect_fields(&format!("{TEST_FIELDS} {UNBUILT_TEST_FIELDS}"))?;
+    test.refuse_fields(UNBUILT_TEST_FIELDS)?;
+    let folder = path.parent().unwrap_or(Path::new(""));
+    let paths =
+        |key: &str| anyhow::Ok(test.list(key)?.iter().map(|name| folder.join(name.text())).collect::<Vec<PathBuf>>());
+    let file = |key: &str| test.value.field(key).as_str().filter(|name| !name.is_empty()).map(|name| folder.join(name));
+    let expectations = test.records("results", &format!("{RESULT_FIELDS} {UNBUILT_RESULT_FIELDS}"))?;
+    ensure!(!expectations.is_empty(), "{}: the test expects no `results`", test.place);
+    ensure!(!paths("policies")?.is_empty(), "{}: the test names no `policies`", test.place);
+
+    let loaded = policies::load(&paths("policies")?)?;
+    let mut values = match (test.value.given("values"), file("variables")) {
+        (None, Some(path)) => Values::read(&input::single(&path)?)?,
+        _ => Values::read(&test.part(test.value.field("values")))?,
+    };
+    file("userinfo").iter().try_for_each(|path| values.read_requester(path))?;
+    let mut warnings: Vec<String> = loaded.iter().flat_map(|one| one.warnings.clone()).collect();
+    let resources = load_resources(&paths("resources")?, &mut warnings)?;
+    ensure!(!resources.is_empty(), "{}: the test has no resources", test.place);
+    let set = PolicySet::new(loaded.iter().filter(|one| one.errors.is_empty()).map(|one| one.policy.clone()).collect());
+    let judge = Judge { set, values, mocks: Mocks::read(test, folder)?, live: None, now: jiff::Timestamp::now() };
+
+    let mut rulings: HashMap<(usize, Option<&str>), Vec<Ruling<'_>>> = HashMap::new();
+    let mut rows = Vec::new();
+    for expectation in &expectations {
+        let expectation = Expectation::read(expectation)?;
+        for (position, resource) in expectation.choose(&resources, &mut warnings)? {
+            if selector.selects([expectation.policy, expectation.rule, resource.value.name()]) {
+                let key = (position, expectation.operation.map(Operation::name));
+                let rulings = rulings.entry(key).or_insert_with(|| judge.judge(&resource.value, expectation.operation));
+                rows.extend(expectation.compare(resource, rulings, &loaded));
+            }
+        }
+    }
+    let name = Some(test.value.name()).filter(|name| !name.is_empty()).unwrap_or(test.value.field("name").text());
+    Ok(Outcome { name: name.to_owned(), file: test.place.file.to_string(), rows, warnings })
+}
+
+/// Of two resources with one name, the first is tested.
+fn load_resources(paths: &[PathBuf], warnings: &mut Vec<String>) -> anyhow::Result<Vec<Located>> {
+    let (mut resources, mut seen) = (Vec::new(), HashSet::new());
+    for object in input::objects(paths)? {
+        match judge::prepare(object) {
+            Ok(resource) if seen.insert(resource_name(&resource.value)) => resources.push(resource),
+            Ok(resource) => warnings.push(format!(
+                "{}: {} is defined twice; this one is not tested",
+                resource.place,
+                resource_name(&resource.value)
+            )),
+            Err(error) => warnings.push(format!("{error}; it is not tested")),
+        }
+    }
+    Ok(resources)
+}
+
+fn resource_name(object: &Value) -> String {
+    [object.field("apiVersion").text(), object.kind(), object.namespace(), object.name()].join("/")
+}
+
+struct Expectation<'a> {
+    source: &'a Located,
+    policy: &'a str,
+    rule: &'a str,
+    result: &'a str,
+    operation: Option<Operation>,
+}
+
+impl<'a> Expectation<'a> {
+    fn read(source: &'a Located) -> anyhow::Result<Self> {
+        source.refuse_fields(UNBUILT_RESULT_FIELDS)?;
+        let [policy, rule, result, operation] =
+            ["policy", "rule", "result", "operation"].map(|key| source.value.field(key).text());
+        if !["pass", "fail", "warn", "error", "skip"].contains(&result) {
+            bail!("{}: `result` must be pass, fail, warn, error or skip", source.place);
+        }
+        let operation = Some(operation).filter(|name| !name.is_empty());
+        let operation = operation.map(|name| {
+            Operation::parse(name).with_context(|| format!("{}: unknown operation `{name}`", source.place))
+        });
+        Ok(Self { source, policy, rule, result, operation: operation.transpose()? })
+    }
+
+    /// The resources that are named. As in Kyverno, it is all of them if none has such a name.
+    fn choose<'r>(
+        &self,
+        resources: &'r [Located],
+        warnings: &mut Vec<String>,
+    ) -> anyhow::Result<Vec<(usize, &'r Located)>> {
+        let names: HashSet<_> = self.source.list("resources")?.iter().map(Value::to_text).collect();
+        let specs = self.source.records("resourceSpecs", "group version kind namespace name subresource")?;
+        let is_named = |object: &Value| {
+            let fits = |spec: &Located| {
+                let same = |key: &str, own: &str| spec.value.field(key).text() == own;
+                Gvk::from_fields(&spec.value).api_version() == object.field("apiVersion").text()
+                    && same("namespace", object.namespace())
+                    && same("name", object.name())
+            };
+            names.contains(object.name())
+                || names.contains(&fairway_manifest::text!("{}/{}", object.namespace(), object.name()))
+                || specs.iter().any(fits)
+        };
+        let named: Vec<(usize, &Located)> =
+            resources.iter().enumerate().filter(|(_, resource)| is_named(&resource.value)).collect();
+        if named.is_empty() && !(names.is_empty() && specs.is_empty()) {
+            warnings.push(format!(
+                "{}: no resource has one of these names, so the result is expected of all",
+                self.source.place
+            ));
+        }
+        Ok(if named.is_empty() { resources.iter().enumerate().collect() } else { named })
+    }
+
+    fn compare(&self, resource: &Located, rulings: &[Ruling<'_>], loaded: &[Loaded]) -> Vec<Row> {
+        let row = |rule: &str, is_as_expected: bool, reason: &str, message: &str| Row {
+            policy: self.policy.to_owned(),
+            rule: rule.to_owned(),
+            resource: resource_name(&resource.value),
+            is_as_expected,
+            reason: reason.to_owned(),
+            message: message.to_owned(),
+            places: [self.source.place.to_string(), resource.place.to_string()],
+        };
+        let name = self.policy.rsplit('/').next().unwrap_or_default();
+        let Some(policy) = loaded.iter().find(|one| one.policy.name == name) else {
+            return vec![row(self.rule, false, "Not found", &format!("the test has no policy named `{name}`"))];
+        };
+        if !policy.errors.is_empty() {
+            return vec![row(self.rule, false, "Invalid Policy", &policy.errors.join("; "))];
+        }
+        let is_meant = |ruling: &&Ruling<'_>| {
+            let prefix = ruling.finding.rule.strip_suffix(self.rule);
+            ruling.policy.name == name
+                && (self.rule.is_empty() || matches!(prefix, Some("" | "autogen-" | "autogen-cronjob-")))
+        };
+        let judged = |ruling: &Ruling<'_>| {
+            let got = ruling.result(false);
+            let reason = if got == self.result { "Ok".to_owned() } else { format!("Want {}, got {got}", self.result) };
+            let places = [self.source.place.to_string(), resource.place_of(&ruling.finding.path).to_string()];
+            Row { places, ..row(&ruling.finding.rule, got == self.result, &reason, &ruling.finding.message()) }
+        };
+        let rows: Vec<Row> = rulings.iter().filter(is_meant).map(judged).collect();
+        // Kyverno lets any expectation pass where the rule says nothing, and many tests rely on it.
+        if rows.is_empty() {
+            vec![row(self.rule, true, "Excluded", "the rule does not apply to the resource")]
+        } else {
+            rows
+        }
+    }
+}

@@ -1,0 +1,160 @@
+//! Requests, with JSON in and out.
+
+use std::{path::Path, time::Duration};
+
+use bytes::Bytes;
+use fairway_manifest::{Text, Value, json};
+pub use http::Method;
+use http::header::{ACCEPT, CONTENT_TYPE, USER_AGENT};
+use http_body_util::{BodyExt, Limited};
+use kube::{
+    client::Body,
+    config::{KubeConfigOptions, Kubeconfig},
+};
+use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
+
+pub(crate) const MAX_RESPONSE_BYTES: usize = 128 << 20;
+const TIMEOUT: Duration = Duration::from_secs(60);
+const PAGE_SIZE: usize = 500;
+
+#[derive(Clone)]
+pub struct Cluster(kube::Client);
+
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum Error {
+    #[error("cannot load the kubeconfig: {0}")]
+    Config(String),
+    #[error("cannot reach the API server: {0}")]
+    Transport(String),
+    #[error("{message}")]
+    Refused { code: u16, message: String },
+    #[error("cannot read the API server's answer: {0}")]
+    Answer(String),
+}
+
+/// The form that an answer is asked for in.
+#[derive(Clone, Copy, Debug)]
+pub enum Form {
+    Whole,
+    /// An object's `metadata` alone.
+    Metadata,
+    MetadataList,
+    Discovery,
+}
+
+impl Cluster {
+    /// With no options, uses `KUBECONFIG`, then `~/.kube/config`, then the cluster that this runs in.
+    pub async fn connect(kubeconfig: Option<&Path>, context: Option<&str>) -> Result<Self, Error> {
+        let options = KubeConfigOptions { context: context.map(str::to_owned), ..KubeConfigOptions::default() };
+        let config = match (kubeconfig.map(Kubeconfig::read_from), context) {
+            (Some(file), _) => {
+                kube::Config::from_custom_kubeconfig(file.map_err(config_error)?, &options).await.map_err(config_error)
+            }
+            (None, Some(_)) => kube::Config::from_kubeconfig(&options).await.map_err(config_error),
+            (None, None) => kube::Config::infer().await.map_err(config_error),
+        }?;
+        kube::Client::try_from(config).map(Self).map_err(config_error)
+    }
+
+    pub async fn get(&self, path: &str) -> Result<Value, Error> {
+        self.get_as(path, Form::Whole).await
+    }
+
+    /// The object, or `None` if there is none.
+    pub async fn find(&self, path: &str) -> Result<Option<Value>, Error> {
+        match self.get(path).await {
+            Err(error) if error.has_code(404) => Ok(None),
+            other => other.map(Some),
+        }
+    }
+
+    /// POST creates, PUT replaces, and PATCH is a JSON merge patch.
+    pub async fn write(&self, method: Method, path: &str, object: &Value) -> Result<Value, Error> {
+        parse(&self.send(method, path, object.to_string().into_bytes(), Form::Whole).await?)
+    }
+
+    /// Creates `object` in `collection`, or replaces `current` if that is still what is stored.
+    pub async fn save(&self, collection: &str, current: Option<&Value>, object: &Value) -> Result<Value, Error> {
+        let Some(current) = current else { return self.write(Method::POST, collection, object).await };
+        let object = object.with(&["metadata"], current.field("metadata").merged(object.field("metadata")));
+        self.write(Method::PUT, &format!("{collection}/{}", current.name()), &object).await
+    }
+
+    /// Hands over a collection page by page, and returns the version that it was read at.
+    pub async fn list(&self, path: &str, form: Form, mut take: impl FnMut(&[Value])) -> Result<Text, Error> {
+        let mut next = String::new();
+        loop {
+            let page = self.get_as(&with_query(path, &format!("limit={PAGE_SIZE}&continue={next}")), form).await?;
+            take(page.field("items").items());
+            match page.meta("continue").text() {
+                "" => return Ok(page.meta("resourceVersion").text().into()),
+                token => next = utf8_percent_encode(token, NON_ALPHANUMERIC).to_string(),
+            }
+        }
+    }
+
+    /// The bytes of a successful answer.
+    pub async fn send(&self, method: Method, path: &str, body: Vec<u8>, form: Form) -> Result<Bytes, Error> {
+        let exchange = async { collect(self.open(method, path, body, form).await?).await };
+        tokio::time::timeout(TIMEOUT, exchange)
+            .await
+            .map_err(|_| Error::Transport("it did not answer in time".to_owned()))?
+    }
+
+    pub(crate) async fn get_as(&self, path: &str, form: Form) -> Result<Value, Error> {
+        parse(&self.send(Method::GET, path, Vec::new(), form).await?)
+    }
+
+    pub(crate) async fn open(&self, method: Method, path: &str, body: Vec<u8>, form: Form) -> Result<Body, Error> {
+        let accept = match form {
+            Form::Whole => "application/json",
+            Form::Metadata => "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1",
+            Form::MetadataList => "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1",
+            Form::Discovery => "application/json;as=APIGroupDiscoveryList;g=apidiscovery.k8s.io;v=v2",
+        };
+        let content_type = if method == Method::PATCH { "application/merge-patch+json" } else { "application/json" };
+        let request = http::Request::builder().method(method).uri(path);
+        let request = request.header(ACCEPT, accept).header(CONTENT_TYPE, content_type).header(USER_AGENT, "fairway");
+        let response =
+            self.0.send(request.body(Body::from(body)).map_err(transport_error)?).await.map_err(transport_error)?;
+        let status = response.status();
+        if status.is_success() {
+            return Ok(response.into_body());
+        }
+        let answer = parse(&collect(response.into_body()).await?).unwrap_or_default();
+        let message =
+            answer.field("message").as_str().map_or_else(|| format!("the API server answered {status}"), str::to_owned);
+        Err(Error::Refused { code: status.as_u16(), message })
+    }
+}
+
+impl Error {
+    pub fn has_code(&self, wanted: u16) -> bool {
+        matches!(self, Self::Refused { code, .. } if *code == wanted)
+    }
+}
+
+pub(crate) fn with_query(path: &str, query: &str) -> String {
+    format!("{path}{}{query}", if path.contains('?') { '&' } else { '?' })
+}
+
+pub(crate) fn parse(bytes: &[u8]) -> Result<Value, Error> {
+    json::parse(bytes).map_err(|error| Error::Answer(error.to_string()))
+}
+
+async fn collect(body: Body) -> Result<Bytes, Error> {
+    let collected = Limited::new(body, MAX_RESPONSE_BYTES).collect().await;
+    Ok(collected.map_err(|error| Error::Answer(root_cause(&*error)))?.to_bytes())
+}
+
+fn root_cause(error: &dyn std::error::Error) -> String {
+    error.source().map_or_else(|| error.to_string(), root_cause)
+}
+
+fn config_error(error: impl std::error::Error) -> Error {
+    Error::Config(error.to_string())
+}
+
+pub(crate) fn transport_error(error: impl std::error::Error) -> Error {
+    Error::Transport(root_cause(&error))
+}

@@ -1,0 +1,163 @@
+//! A local copy of a collection, kept current by a watch. Only what its owner takes from each object is stored.
+
+use std::{collections::BTreeMap, time::Duration};
+
+use fairway_manifest::{Text, Value};
+use http_body_util::BodyExt;
+use tokio::{sync::watch, time::timeout};
+
+use crate::{
+    Cluster, Error, Form, Method,
+    client::{MAX_RESPONSE_BYTES, parse, transport_error, with_query},
+};
+
+/// The server is asked to end each watch well within this, so a longer silence means a dead connection.
+const SILENCE: Duration = Duration::from_secs(90);
+const WATCH_SECONDS: u64 = 60;
+const FIRST_RETRY: Duration = Duration::from_millis(100);
+const LAST_RETRY: Duration = Duration::from_secs(5);
+
+/// Namespace and name.
+pub type Key = (Text, Text);
+
+/// The watch ends when the last clone is dropped.
+pub struct Mirror<T>(watch::Receiver<State<T>>);
+
+pub struct Watched {
+    pub path: String,
+    pub is_metadata_only: bool,
+}
+
+struct State<T> {
+    objects: BTreeMap<Key, T>,
+    /// `None` until the first listing ends.
+    health: Option<Result<(), Error>>,
+}
+
+impl<T: Send + Sync + 'static> Mirror<T> {
+    /// `keep` is given each object, and what was kept of it before.
+    pub fn start(cluster: &Cluster, watched: Watched, keep: fn(&Value, Option<&T>) -> T) -> Self {
+        let (state, receiver) = watch::channel(State { objects: BTreeMap::new(), health: None });
+        let follower = Follower { cluster: cluster.clone(), watched, keep, state };
+        tokio::spawn(async move {
+            tokio::select! {
+                () = follower.run() => {}
+                () = follower.state.closed() => {}
+            }
+        });
+        Self(receiver)
+    }
+
+    /// Reads the copy, unless it is not known to be current.
+    pub fn read<R>(&self, reader: impl FnOnce(&BTreeMap<Key, T>) -> R) -> Result<R, Error> {
+        let state = self.0.borrow();
+        state.health.clone().unwrap_or_else(|| Err(Error::Transport("the first listing has not ended".to_owned())))?;
+        Ok(reader(&state.objects))
+    }
+
+    /// Waits until the first listing has succeeded or failed.
+    pub async fn started(&self) {
+        drop(self.0.clone().wait_for(|state| state.health.is_some()).await);
+    }
+
+    /// Waits for a change that this clone has not yet been told of.
+    pub async fn changed(&mut self) {
+        if self.0.changed().await.is_err() {
+            std::future::pending::<()>().await;
+        }
+    }
+}
+
+impl<T> Clone for Mirror<T> {
+    fn clone(&self) -> Self {
+        Self(self.0.clone())
+    }
+}
+
+struct Follower<T> {
+    cluster: Cluster,
+    watched: Watched,
+    keep: fn(&Value, Option<&T>) -> T,
+    state: watch::Sender<State<T>>,
+}
+
+impl<T> Follower<T> {
+    async fn run(&self) {
+        let mut pause = FIRST_RETRY;
+        loop {
+            let began = tokio::time::Instant::now();
+            let Err(error) = self.follow().await;
+            // 410 only says that the version is too old to go on from.
+            if !error.has_code(410) {
+                tracing::warn!("cannot watch {}: {error}", self.watched.path);
+            }
+            self.state
+                .send_modify(|state| state.health = error.has_code(410).then_some(None).unwrap_or(Some(Err(error))));
+            pause = if began.elapsed() > LAST_RETRY { FIRST_RETRY } else { (2 * pause).min(LAST_RETRY) };
+            tokio::time::sleep(pause).await;
+        }
+    }
+
+    async fn follow(&self) -> Result<std::convert::Infallible, Error> {
+        let mut objects = BTreeMap::new();
+        let form = if self.watched.is_metadata_only { Form::MetadataList } else { Form::Whole };
+        let listing = self
+            .cluster
+            .list(&self.watched.path, form, |page| objects.extend(page.iter().map(|object| self.kept(object))));
+        let mut version = listing.await?;
+        self.state.send_replace(State { objects, health: Some(Ok(())) });
+        loop {
+            self.watch(&mut version).await?;
+            tokio::time::sleep(FIRST_RETRY / 10).await;
+        }
+    }
+
+    async fn watch(&self, version: &mut Text) -> Result<(), Error> {
+        let query =
+            format!("watch=true&allowWatchBookmarks=true&timeoutSeconds={WATCH_SECONDS}&resourceVersion={version}");
+        let form = if self.watched.is_metadata_only { Form::Metadata } else { Form::Whole };
+        let path = with_query(&self.watched.path, &query);
+        let mut body = timeout(SILENCE, self.cluster.open(Method::GET, &path, Vec::new(), form))
+            .await
+            .map_err(transport_error)??;
+        let mut line = Vec::new();
+        while let Some(frame) = timeout(SILENCE, body.frame()).await.map_err(transport_error)? {
+            let data = frame.map_err(transport_error)?.into_data().unwrap_or_default();
+            for piece in data.split_inclusive(|byte| *byte == b'\n') {
+                line.extend_from_slice(piece);
+                if line.ends_with(b"\n") || line.len() > MAX_RESPONSE_BYTES {
+                    *version = self.apply(&parse(&std::mem::take(&mut line))?)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Applies an event, and returns the version that it leads to.
+    fn apply(&self, event: &Value) -> Result<Text, Error> {
+        let object = event.field("object");
+        match event.field("type").text() {
+            "ADDED" | "MODIFIED" => {
+                let (key, kept) = self.kept(object);
+                self.state.send_modify(|state| drop(state.objects.insert(key, kept)));
+            }
+            "DELETED" => self.state.send_modify(|state| drop(state.objects.remove(&key(object)))),
+            "BOOKMARK" => {}
+            _ => {
+                let code = object.field("code").as_i64().and_then(|code| code.try_into().ok()).unwrap_or(500);
+                return Err(Error::Refused { code, message: object.field("message").text().to_owned() });
+            }
+        }
+        Ok(object.meta("resourceVersion").text().into())
+    }
+
+    fn kept(&self, object: &Value) -> (Key, T) {
+        let key = key(object);
+        let kept = (self.keep)(object, self.state.borrow().objects.get(&key));
+        (key, kept)
+    }
+}
+
+fn key(object: &Value) -> Key {
+    (object.namespace().into(), object.name().into())
+}

@@ -1,0 +1,59 @@
+//! The command line. It parses arguments and starts what they ask for.
+
+mod serve;
+
+use std::{io::Write, process::ExitCode};
+
+use clap::Parser;
+use fairway_cli::{apply, jp, test};
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+/// Decides what may enter a Kubernetes cluster, by Kyverno's policies.
+#[derive(Parser)]
+#[command(name = "fairway", version)]
+enum Command {
+    /// Enforce the cluster's policies as an admission webhook
+    Serve(serve::Arguments),
+    /// Print the CustomResourceDefinitions
+    Crds,
+    /// Judge resources in files, or in a cluster, by policies
+    Apply(Box<apply::Arguments>),
+    /// Run the kyverno-test.yaml files under folders
+    Test(test::Arguments),
+    /// Try out JMESPath expressions
+    #[command(subcommand)]
+    Jp(jp::Command),
+}
+
+fn main() -> ExitCode {
+    let command = Command::try_parse().unwrap_or_else(|error| {
+        // Kyverno exits with 1 on a wrong flag, and a script may have given 2 to --warn-exit-code.
+        drop(error.print());
+        std::process::exit(error.use_stderr().into())
+    });
+    run(command).unwrap_or_else(|error| {
+        let is_closed_pipe =
+            error.downcast_ref::<std::io::Error>().is_some_and(|error| error.kind() == std::io::ErrorKind::BrokenPipe);
+        if !is_closed_pipe {
+            eprintln!("Error: {error:#}");
+        }
+        ExitCode::FAILURE
+    })
+}
+
+fn run(command: Command) -> anyhow::Result<ExitCode> {
+    match command {
+        Command::Apply(arguments) => return fairway_cli::start_threads().and_then(|()| apply::run(&arguments)),
+        Command::Test(arguments) => return fairway_cli::start_threads().and_then(|()| test::run(&arguments)),
+        Command::Jp(command) => jp::run(&command)?,
+        Command::Serve(arguments) => serve::run(arguments)?,
+        Command::Crds => {
+            for crd in fairway_policy::crds() {
+                write!(std::io::stdout(), "---\n{}", fairway_manifest::yaml::to_string(&crd)?)?;
+            }
+        }
+    }
+    Ok(ExitCode::SUCCESS)
+}

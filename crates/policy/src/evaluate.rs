@@ -1,0 +1,126 @@
+//! Runs a policy's rules over one request.
+
+use std::cell::Cell;
+
+use fairway_jmespath::{Budget, Error};
+
+use crate::{
+    Action, Finding, Need, Operation, Policy, Request, Rule, Status, World,
+    language::{Run, Scope},
+    matching::{Side, Undecided},
+    verdict::Outcome,
+};
+
+/// The steps that one policy may take over one request.
+pub const FULL_STEPS: usize = 5_000_000;
+
+/// The stack that a thread needs for the deepest evaluation that the limits allow.
+pub const STACK_BYTES: usize = 64 << 20;
+
+/// Everything that an evaluation depends on, besides the policy.
+#[derive(Clone, Copy)]
+pub struct Evaluation<'a> {
+    pub request: &'a Request,
+    pub world: &'a dyn World,
+    pub now: jiff::Timestamp,
+    /// [`FULL_STEPS`], or fewer to find out cheaply whether the policy is a heavy one.
+    pub steps: usize,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub enum Unfinished {
+    Needs(Need),
+    /// It takes more steps than it was given, which were fewer than [`FULL_STEPS`].
+    Heavy,
+}
+
+impl Policy {
+    /// One finding for each rule that applies.
+    pub fn evaluate(&self, evaluation: Evaluation<'_>) -> Result<Vec<Finding>, Unfinished> {
+        let mut findings = Vec::new();
+        if self.namespace.as_ref().is_some_and(|own| *own != evaluation.request.namespace) {
+            return Ok(findings);
+        }
+        let (budget, pending) = (Budget::new(evaluation.steps), Cell::new(None));
+        for rule in self.rules.iter().filter(|rule| rule.may_cover(evaluation.request)) {
+            let run = Run::new(evaluation, self, rule, &budget, &pending);
+            let finding = judge(&run);
+            if budget.left() == 0 && evaluation.steps < FULL_STEPS {
+                return Err(Unfinished::Heavy);
+            }
+            let Some(finding) = finding.map_err(Unfinished::Needs)? else { continue };
+            let is_decided = matches!(finding.status, Status::Pass | Status::Fail);
+            findings.push(finding);
+            if self.stops_at_first_rule && is_decided {
+                break;
+            }
+        }
+        Ok(findings)
+    }
+}
+
+fn judge(run: &Run<'_>) -> Result<Option<Finding>, Need> {
+    let rule = run.rule;
+    let Some(mut outcome) = outcome(run)? else { return Ok(None) };
+    if outcome.status == Status::Fail
+        && run.request.operation == Operation::Update
+        && rule.action == Action::Enforce
+        && rule.allows_existing_violations
+        && was_violated_before(run)?
+    {
+        outcome = Outcome::new(Status::Skip, "skipping the rule evaluation as pre-existing violations are allowed");
+    }
+    let action = if matches!(outcome.status, Status::Fail | Status::Error) { action(rule, run)? } else { rule.action };
+    Ok(Some(Finding {
+        rule: rule.name.clone(),
+        status: outcome.status,
+        action,
+        path: outcome.path,
+        note: outcome.note,
+    }))
+}
+
+fn outcome(run: &Run<'_>) -> Result<Option<Outcome>, Need> {
+    let error = |message: String| Ok(Some(Outcome::new(Status::Error, message)));
+    match (applies(run), &run.rule.body) {
+        (Ok(false), _) => Ok(None),
+        (Err(Undecided::Needs(need)), _) => Err(need),
+        (Err(Undecided::Failed(cause)), _) => error(format!("failed to match the rule: {cause}")),
+        (Ok(true), Err(reason)) => error(format!("the rule cannot be run: {reason}")),
+        (Ok(true), Ok(step)) => step.run(&Scope::root(run)).or_else(|fault| match run.pending.take() {
+            Some(need) if *fault.error.cause() == Error::Pending => Err(need),
+            _ => error(fault.to_string()),
+        }),
+    }
+}
+
+fn applies(run: &Run<'_>) -> Result<bool, Undecided> {
+    let matched = run.rule.matches.holds(run, Side::Match);
+    if matches!(matched, Ok(false)) {
+        return Ok(false);
+    }
+    match run.rule.excludes.as_ref().map_or(Ok(false), |filter| filter.holds(run, Side::Exclude)) {
+        Ok(true) => Ok(false),
+        Ok(false) => matched,
+        Err(undecided) => Err(undecided),
+    }
+}
+
+fn was_violated_before(run: &Run<'_>) -> Result<bool, Need> {
+    let before = run.request.creation_of_old_object();
+    Ok(outcome(&run.with_request(&before))?.is_some_and(|outcome| outcome.status == Status::Fail))
+}
+
+fn action(rule: &Rule, run: &Run<'_>) -> Result<Action, Need> {
+    for (filter, action) in rule.overrides.iter().chain(run.policy.overrides.iter().filter(|_| !rule.has_own_action)) {
+        match filter.holds(run, Side::Exclude) {
+            Ok(false) => {}
+            Ok(true) => return Ok(*action),
+            Err(Undecided::Needs(need)) => return Err(need),
+            // A failed look-up must not soften the rule.
+            Err(Undecided::Failed(_)) if *action == Action::Enforce => return Ok(Action::Enforce),
+            Err(Undecided::Failed(_)) => {}
+        }
+    }
+    Ok(rule.action)
+}

@@ -1,0 +1,12 @@
+//! Which requests a rule applies to: `match` and `exclude`.
+
+mod filter;
+mod kind;
+mod reach;
+mod selector;
+
+pub(crate) use filter::{Filter, Side, Undecided};
+pub use kind::KindSelector;
+pub(crate) use reach::Reach;
+pub use reach::Target;
+pub(crate) use selector::Selector;

@@ -1,0 +1,175 @@
+//! The request that policies judge.
+
+use std::sync::OnceLock;
+
+use fairway_manifest::{Gvk, Text, Value, image::Image, object};
+
+use crate::Requester;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Operation {
+    Create,
+    Update,
+    Delete,
+    Connect,
+}
+
+/// A set of operations.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Operations(u8);
+
+#[derive(Debug)]
+pub struct Request {
+    pub operation: Operation,
+    /// The type of the resource. For a subresource it is the parent's: Deployment, and not Scale.
+    pub kind: Gvk,
+    pub subresource: Text,
+    /// Empty for what is outside namespaces, a Namespace included.
+    pub namespace: Text,
+    /// The object, or on deletion the old one.
+    pub subject: Value,
+    /// The `request` variable: an AdmissionRequest.
+    pub(crate) review: Value,
+    images: OnceLock<Result<Option<Value>, String>>,
+}
+
+impl Operation {
+    pub const ALL: [Self; 4] = [Self::Create, Self::Update, Self::Delete, Self::Connect];
+
+    pub fn parse(name: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|operation| operation.name() == name)
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Create => "CREATE",
+            Self::Update => "UPDATE",
+            Self::Delete => "DELETE",
+            Self::Connect => "CONNECT",
+        }
+    }
+}
+
+impl Operations {
+    pub const ALL: Self = Self(0b1111);
+
+    pub fn contains(self, operation: Operation) -> bool {
+        self.0 & (1 << operation as u8) != 0
+    }
+
+    pub fn iter(self) -> impl Iterator<Item = Operation> {
+        Operation::ALL.into_iter().filter(move |operation| self.contains(*operation))
+    }
+
+    pub fn union(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+
+    /// Those in both, unless there are none.
+    pub(crate) fn intersect(self, other: Self) -> Option<Self> {
+        Some(Self(self.0 & other.0)).filter(|both| both.0 != 0)
+    }
+}
+
+impl FromIterator<Operation> for Operations {
+    fn from_iter<I: IntoIterator<Item = Operation>>(operations: I) -> Self {
+        Self(operations.into_iter().fold(0, |bits, operation| bits | (1 << operation as u8)))
+    }
+}
+
+impl Request {
+    /// Takes the `request` of an AdmissionReview, and the type of the resource that it is about.
+    pub fn new(review: Value, kind: Gvk, operation: Operation) -> Self {
+        let subject = review.given("object").unwrap_or(review.field("oldObject")).clone();
+        let namespace = if is_namespace(&kind) { "" } else { review.field("namespace").text() }.into();
+        let subresource = review.field("subResource").text().into();
+        Self { operation, kind, subresource, namespace, subject, review, images: OnceLock::new() }
+    }
+
+    /// The object's name, or the prefix that it will be generated from.
+    pub fn name(&self) -> &str {
+        let names = [self.subject.name(), self.subject.meta("generateName").text(), self.review.field("name").text()];
+        names.into_iter().find(|name| !name.is_empty()).unwrap_or_default()
+    }
+
+    /// The `userInfo`, unless the request has no requester.
+    pub fn user(&self) -> Option<&Value> {
+        self.review.given("userInfo")
+    }
+
+    pub fn is_dry_run(&self) -> bool {
+        self.review.field("dryRun").as_bool() == Some(true)
+    }
+
+    pub(crate) fn is_about_namespace(&self) -> bool {
+        is_namespace(&self.kind)
+    }
+
+    pub(crate) fn requester(&self) -> Option<Requester> {
+        self.user().map(|user| Requester {
+            name: user.field("username").text().into(),
+            groups: user.field("groups").texts().map(Text::from).collect(),
+            namespace: self.namespace.clone(),
+        })
+    }
+
+    /// The requester's namespace and name as a service account. Both are empty for anyone else.
+    pub(crate) fn service_account(&self) -> Option<(&str, &str)> {
+        let account = self.user()?.field("username").text().strip_prefix("system:serviceaccount:");
+        Some(account.and_then(|account| account.split_once(':')).unwrap_or_default())
+    }
+
+    /// The request that would have created the old object.
+    pub(crate) fn creation_of_old_object(&self) -> Self {
+        let review = (self.review.with(&["object"], self.review.field("oldObject").clone()))
+            .with(&["oldObject"], Value::Null)
+            .with(&["operation"], Operation::Create.name().into());
+        Self::new(review, self.kind.clone(), Operation::Create)
+    }
+
+    /// The `images` variable, if the object has containers.
+    pub(crate) fn images(&self) -> Result<Option<Value>, String> {
+        self.images.get_or_init(|| images(&self.subject)).clone()
+    }
+}
+
+fn is_namespace(kind: &Gvk) -> bool {
+    kind.kind == "Namespace" && kind.group.is_empty()
+}
+
+fn images(object: &Value) -> Result<Option<Value>, String> {
+    let pod_spec: &[&str] = match object.kind() {
+        "Pod" => &["spec"],
+        "CronJob" => &["spec", "jobTemplate", "spec", "template", "spec"],
+        "DaemonSet" | "Deployment" | "Job" | "ReplicaSet" | "ReplicationController" | "StatefulSet" => {
+            &["spec", "template", "spec"]
+        }
+        _ => return Ok(None),
+    };
+    let mut lists = Vec::new();
+    for list in ["containers", "initContainers", "ephemeralContainers"] {
+        let mut by_name = Vec::new();
+        for (index, container) in object.at(pod_spec).field(list).items().iter().enumerate() {
+            let reference = container.field("image").text().trim();
+            if reference.is_empty() {
+                continue;
+            }
+            let image = Image::parse(reference).map_err(|error| error.to_string())?;
+            let fields = object! {
+                "registry": image.registry, "path": image.path, "name": image.name(), "tag": image.tag, "digest": image.digest,
+                "reference": image.to_string(),
+                "referenceWithTag": format!("{}/{}:{}", image.registry, image.path, image.tag),
+                "jsonPointer": format!("/{}/{list}/{index}/image", pod_spec.join("/")),
+            };
+            let given = fields.entries().iter().filter(|entry| !entry.value.is_empty());
+            by_name.push((
+                container.field("name").to_text(),
+                Value::object(given.map(|entry| (entry.key.clone(), entry.value.clone()))),
+            ));
+        }
+        if !by_name.is_empty() {
+            lists.push((list, Value::object(by_name)));
+        }
+    }
+    Ok((!lists.is_empty()).then(|| Value::object(lists)))
+}

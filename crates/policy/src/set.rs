@@ -1,0 +1,45 @@
+//! Policies indexed so that a request pays only for those that can match it.
+
+use std::{collections::HashMap, sync::Arc};
+
+use fairway_manifest::{Text, wildcard};
+
+use crate::{Policy, Request};
+
+#[derive(Debug, Default)]
+pub struct PolicySet {
+    policies: Vec<Arc<Policy>>,
+    /// Positions in `policies`, by the policy's namespace and then by kind. `""` stands for any.
+    index: HashMap<Text, HashMap<Text, Vec<usize>>>,
+}
+
+impl PolicySet {
+    pub fn new(policies: Vec<Arc<Policy>>) -> Self {
+        let mut index: HashMap<Text, HashMap<Text, Vec<usize>>> = HashMap::new();
+        for (position, policy) in policies.iter().enumerate() {
+            let by_kind = index.entry(policy.namespace.clone().unwrap_or_default()).or_default();
+            for target in policy.targets() {
+                let kind = Some(&target.kind.kind).filter(|kind| !wildcard::is_pattern(kind));
+                let positions = by_kind.entry(kind.cloned().unwrap_or_default()).or_default();
+                if positions.last() != Some(&position) {
+                    positions.push(position);
+                }
+            }
+        }
+        Self { policies, index }
+    }
+
+    pub fn policies(&self) -> &[Arc<Policy>] {
+        &self.policies
+    }
+
+    /// The policies that may have something to say, in the order that they were given.
+    pub fn candidates(&self, request: &Request) -> impl Iterator<Item = &Arc<Policy>> {
+        let by_kind = ["", &request.namespace].into_iter().filter_map(|namespace| self.index.get(namespace));
+        let lists = by_kind.flat_map(|by_kind| ["", &request.kind.kind].map(|kind| by_kind.get(kind)));
+        let mut positions: Vec<usize> = lists.flatten().flatten().copied().collect();
+        positions.sort_unstable();
+        positions.dedup();
+        positions.into_iter().filter_map(|position| self.policies.get(position))
+    }
+}
