@@ -1,1 +1,50 @@
-fn main() {}
+//! The project's chores: `cargo xtask demo`, `test` and `bench`.
+
+mod bench;
+mod demo;
+
+use std::{path::PathBuf, process::Stdio};
+
+use anyhow::{Context, ensure};
+use clap::Parser;
+use xtask::{cargo, tools};
+
+#[derive(Parser)]
+#[command(name = "cargo xtask")]
+enum Chore {
+    /// Run Fairway against a real control plane on loopback
+    Demo,
+    /// Run all tests, those on a real control plane included
+    Test {
+        /// Passed on to `cargo test`
+        #[arg(allow_hyphen_values = true, trailing_var_arg = true)]
+        arguments: Vec<String>,
+    },
+    /// Measure `fairway apply` beside the Kyverno CLI
+    Bench(bench::Arguments),
+}
+
+fn main() -> anyhow::Result<()> {
+    match Chore::parse() {
+        Chore::Demo => demo::run(&build("dev")?),
+        Chore::Bench(arguments) => bench::run(&build("release")?, &arguments),
+        Chore::Test { arguments } => {
+            tools::CONTROL_PLANE.iter().chain([&tools::KYVERNO]).try_for_each(|package| package.install().map(drop))?;
+            ensure!(
+                cargo().args(["test", "--workspace", "--locked"]).args(arguments).status()?.success(),
+                "the tests failed"
+            );
+            Ok(())
+        }
+    }
+}
+
+/// Builds `fairway`, and returns its path.
+fn build(profile: &str) -> anyhow::Result<PathBuf> {
+    let arguments =
+        ["build", "--locked", "--package=fairway", "--message-format=json-render-diagnostics", "--profile", profile];
+    let output = cargo().args(arguments).stderr(Stdio::inherit()).output()?;
+    ensure!(output.status.success(), "the build failed");
+    let mut messages = serde_json::Deserializer::from_slice(&output.stdout).into_iter::<serde_json::Value>().flatten();
+    messages.find_map(|message| Some(message.get("executable")?.as_str()?.into())).context("the build made no program")
+}

@@ -51,8 +51,10 @@ impl Quantity {
         Some(Self { nanos: if text.starts_with('-') { -size } else { size }, notation, places })
     }
 
-    pub fn compare(self, other: Self) -> Ordering {
-        self.nanos.cmp(&other.nanos)
+    /// Two amounts that have both saturated have no order. Long strings of digits, such as keys, are not all equal.
+    pub fn compare(self, other: Self) -> Option<Ordering> {
+        Some(self.nanos.cmp(&other.nanos))
+            .filter(|order| order.is_ne() || self.nanos.abs_diff(0) < i128::MAX.abs_diff(0))
     }
 
     pub fn to_f64(self) -> f64 {

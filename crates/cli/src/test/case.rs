@@ -128,34 +128,42 @@ impl<'a> Expectation<'a> {
         Ok(Self { source, policy, rule, result, operation: operation.transpose()? })
     }
 
-    /// The resources that are named. As in Kyverno, it is all of them if none has such a name.
+    /// The resources that are named, once for each mention. As in Kyverno, it is all of them if none has such a name.
     fn choose<'r>(
         &self,
         resources: &'r [Located],
         warnings: &mut Vec<String>,
     ) -> anyhow::Result<Vec<(usize, &'r Located)>> {
-        let names: HashSet<_> = self.source.list("resources")?.iter().map(Value::to_text).collect();
+        let names = self.source.list("resources")?;
         let specs = self.source.records("resourceSpecs", "group version kind namespace name subresource")?;
-        let is_named = |object: &Value| {
-            let fits = |spec: &Located| {
-                let same = |key: &str, own: &str| spec.value.field(key).text() == own;
-                Gvk::from_fields(&spec.value).api_version() == object.field("apiVersion").text()
-                    && same("namespace", object.namespace())
-                    && same("name", object.name())
-            };
-            names.contains(object.name())
-                || names.contains(&fairway_manifest::text!("{}/{}", object.namespace(), object.name()))
-                || specs.iter().any(fits)
+        let those = |is_meant: &dyn Fn(&Value) -> bool| {
+            resources
+                .iter()
+                .enumerate()
+                .filter(|(_, resource)| is_meant(&resource.value))
+                .collect::<Vec<(usize, &Located)>>()
         };
-        let named: Vec<(usize, &Located)> =
-            resources.iter().enumerate().filter(|(_, resource)| is_named(&resource.value)).collect();
-        if named.is_empty() && !(names.is_empty() && specs.is_empty()) {
+        let mut chosen = Vec::new();
+        for name in names.iter().map(Value::to_text) {
+            chosen.extend(those(&|object| {
+                object.name() == name || name.split_once('/') == Some((object.namespace(), object.name()))
+            }));
+        }
+        for spec in specs.iter().map(|spec| &spec.value) {
+            let wanted =
+                [&Gvk::from_fields(spec).api_version(), spec.field("namespace").text(), spec.field("name").text()]
+                    .map(str::to_owned);
+            chosen.extend(those(&|object| {
+                wanted == [object.field("apiVersion").text(), object.namespace(), object.name()]
+            }));
+        }
+        if chosen.is_empty() && names.len() + specs.len() > 0 {
             warnings.push(format!(
                 "{}: no resource has one of these names, so the result is expected of all",
                 self.source.place
             ));
         }
-        Ok(if named.is_empty() { resources.iter().enumerate().collect() } else { named })
+        Ok(if chosen.is_empty() { those(&|_| true) } else { chosen })
     }
 
     fn compare(&self, resource: &Located, rulings: &[Ruling<'_>], loaded: &[Loaded]) -> Vec<Row> {

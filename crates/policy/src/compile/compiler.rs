@@ -130,7 +130,7 @@ impl Compiler {
         if let Some(path) = paths.iter().find(reads_requester).filter(|_| self.runs_in_background && is_in_braces) {
             self.error(
                 source,
-                format!("a background scan has no requester, so `{}` needs `spec.background: false`", path.join(".")),
+                format!("invalid variable used: variable {{{{{}}}}} is not allowed in a background scan, which has no requester: set `spec.background` to false", path.join(".")),
             );
         }
     }
@@ -154,7 +154,11 @@ impl Problem {
 
 impl fmt::Display for Problem {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(out, "{}: {}", self.path, self.message)
+        if self.path.0.is_empty() {
+            out.write_str(&self.message)
+        } else {
+            write!(out, "{}: {}", self.path, self.message)
+        }
     }
 }
 

@@ -55,7 +55,7 @@ fn overrides(source: &Source<'_>, compiler: &mut Compiler) {
 
 pub(super) fn rule(source: &Source<'_>, targets: &[Target], compiler: &mut Compiler) {
     let scanned = targets.iter().find(|target| !target.kind.subresource.is_empty());
-    if let Some(target) = scanned.filter(|_| compiler.runs_in_background) {
+    if let Some(target) = scanned.filter(|_| compiler.runs_in_background && source.given("validate").is_some()) {
         let message =
             format!("background scan enabled with subresource {}: set `spec.background` to false", target.kind);
         compiler.error(&source.field("match"), message);

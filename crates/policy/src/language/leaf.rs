@@ -139,7 +139,7 @@ impl Operand {
         };
         budget.spend_bytes(text.len())?;
         let order = (self.duration.and_then(|own| Some(duration::parse(&text)?.cmp(&own))))
-            .or_else(|| self.quantity.and_then(|own| Some(Quantity::parse(&text)?.compare(own))));
+            .or_else(|| self.quantity.and_then(|own| Quantity::parse(&text)?.compare(own)));
         match order {
             Some(order) => Ok(sign.accepts(order)),
             None if value.is_null() || !matches!(sign, Sign::Equal | Sign::NotEqual) => Ok(false),

@@ -77,9 +77,8 @@ fn equals(key: &Value, value: &Value, budget: &Budget) -> Result<bool, Error> {
         (Value::Int(_) | Value::Float(_), Value::String(text)) => Ok(text.parse().ok() == key.as_f64()),
         (Value::String(text), _) => match (as_durations(key, value), Quantity::parse(text), value.as_str()) {
             (Some(order), _, _) => Ok(order.is_eq()),
-            (None, Some(quantity), _) => {
-                Ok(Quantity::parse(value.text()).is_some_and(|other| quantity.compare(other).is_eq()))
-            }
+            (None, Some(quantity), _) => Ok(key == value
+                || Quantity::parse(value.text()).and_then(|other| quantity.compare(other)) == Some(Ordering::Equal)),
             (None, None, Some(pattern)) => budget.matches(pattern, text),
             (None, None, None) => Ok(false),
         },
@@ -94,7 +93,7 @@ fn order(key: &Value, value: &Value) -> Option<Ordering> {
     let quantity = |value: &Value| Quantity::parse(&value.to_text());
     as_durations(key, value)
         .or_else(|| key.as_f64()?.partial_cmp(&value.as_f64()?))
-        .or_else(|| Some(quantity(key)?.compare(quantity(value)?)))
+        .or_else(|| quantity(key)?.compare(quantity(value)?))
         .or_else(|| number(key)?.partial_cmp(&number(value)?))
         .or_else(|| Some(version(key)?.cmp_precedence(&version(value)?)))
 }

@@ -1,0 +1,131 @@
+//! etcd, kube-apiserver and kube-controller-manager on loopback. There is no kubelet, so Pods stay Pending.
+
+use std::{
+    fs,
+    io::Write,
+    path::{Path, PathBuf},
+    process::{Command, Stdio},
+};
+
+use anyhow::ensure;
+use rcgen::{CertificateParams, DnType, KeyPair};
+use serde_json::json;
+use tempfile::TempDir;
+
+use crate::{
+    process::{Process, free_port},
+    tools,
+};
+
+pub struct ControlPlane {
+    /// The last started comes first, since they are stopped in this order, and before the folder is removed.
+    processes: Vec<Process>,
+    kubectl: PathBuf,
+    folder: TempDir,
+}
+
+/// What kubectl said.
+#[derive(Debug)]
+pub struct Reply {
+    pub succeeded: bool,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl ControlPlane {
+    pub fn start() -> anyhow::Result<Self> {
+        let folder = tempfile::Builder::new()
+            .prefix("fairway-")
+            .permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700))
+            .tempdir()?;
+        let mut plane = Self { processes: Vec::new(), kubectl: tools::program("kubectl")?, folder };
+        let (client, peer, port) =
+            (format!("http://127.0.0.1:{}", free_port()?), format!("http://127.0.0.1:{}", free_port()?), free_port()?);
+        plane.write_credentials(port)?;
+        let etcd = format!(
+            "--data-dir=etcd --unsafe-no-fsync --logger=zap --listen-client-urls={client} --advertise-client-urls={client} \
+             --listen-peer-urls={peer} --initial-advertise-peer-urls={peer} --initial-cluster=default={peer}"
+        );
+        plane.run("etcd", &etcd, None)?;
+        let api_server = format!(
+            "--etcd-servers={client} --bind-address=127.0.0.1 --advertise-address=127.0.0.1 --secure-port={port} \
+             --tls-cert-file=server.crt --tls-private-key-file=server.key --client-ca-file=admin.crt --authorization-mode=RBAC \
+             --service-account-issuer=https://127.0.0.1 --service-account-signing-key-file=server.key \
+             --service-account-key-file=server.crt --service-cluster-ip-range=10.96.0.0/16 \
+             --endpoint-reconciler-type=none --allow-privileged"
+        );
+        plane.run("kube-apiserver", &api_server, Some("get --raw /readyz"))?;
+        let controllers = "--kubeconfig=kubeconfig --secure-port=0 --leader-elect=false --use-service-account-credentials \
+                           --service-account-private-key-file=server.key --root-ca-file=server.crt --kube-api-qps=200 --kube-api-burst=400";
+        plane.run("kube-controller-manager", controllers, Some("get serviceaccount default"))?;
+        Ok(plane)
+    }
+
+    pub fn folder(&self) -> &Path {
+        self.folder.path()
+    }
+
+    pub fn kubeconfig(&self) -> PathBuf {
+        self.folder().join("kubeconfig")
+    }
+
+    /// Runs kubectl as an administrator. The arguments are split at spaces, and `input` is its standard input.
+    pub fn kubectl(&self, arguments: &str, input: &str) -> anyhow::Result<Reply> {
+        let mut command = Command::new(&self.kubectl);
+        command
+            .env("KUBECONFIG", self.kubeconfig())
+            .env("KUBECACHEDIR", self.folder().join("cache"))
+            .args(arguments.split_whitespace());
+        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
+        let stdin = child.stdin.take();
+        let output = std::thread::scope(|scope| {
+            scope.spawn(|| stdin.map(|mut stdin| stdin.write_all(input.as_bytes())));
+            child.wait_with_output()
+        })?;
+        let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
+        Ok(Reply { succeeded: output.status.success(), stdout: text(&output.stdout), stderr: text(&output.stderr) })
+    }
+
+    /// The output of a kubectl command that must succeed.
+    pub fn must(&self, arguments: &str, input: &str) -> anyhow::Result<String> {
+        let reply = self.kubectl(arguments, input)?;
+        ensure!(reply.succeeded, "kubectl {arguments}: {}", reply.stderr);
+        Ok(reply.stdout)
+    }
+
+    /// Creates a namespace, and waits until Pods can be created in it.
+    pub fn create_namespace(&self, name: &str) -> anyhow::Result<()> {
+        self.must(&format!("create namespace {name}"), "")?;
+        self.must(&format!("wait --for=create serviceaccount/default --namespace={name}"), "").map(drop)
+    }
+
+    fn run(&mut self, name: &str, arguments: &str, ready_when: Option<&str>) -> anyhow::Result<()> {
+        let mut command = Command::new(tools::program(name)?);
+        command.current_dir(self.folder()).args(arguments.split_whitespace());
+        let mut process = Process::start(&mut command, &self.folder().join(format!("{name}.log")))?;
+        process.wait_until(|| ready_when.is_none_or(|check| self.must(check, "").is_ok()))?;
+        self.processes.insert(0, process);
+        Ok(())
+    }
+
+    /// Each side has a self-signed certificate, which the other is told to trust.
+    fn write_credentials(&self, port: u16) -> anyhow::Result<()> {
+        for name in ["server", "admin"] {
+            let (mut parameters, key) = (CertificateParams::new(["127.0.0.1".to_owned()])?, KeyPair::generate()?);
+            parameters.distinguished_name.push(DnType::CommonName, name);
+            parameters
+                .distinguished_name
+                .push(DnType::OrganizationName, if name == "admin" { "system:masters" } else { "fairway" });
+            fs::write(self.folder().join(format!("{name}.crt")), parameters.self_signed(&key)?.pem())?;
+            fs::write(self.folder().join(format!("{name}.key")), key.serialize_pem())?;
+        }
+        let file = |name: &str| self.folder().join(name);
+        let config = json!({
+            "apiVersion": "v1", "kind": "Config", "current-context": "local",
+            "clusters": [{"name": "local", "cluster": {"server": format!("https://127.0.0.1:{port}"), "certificate-authority": file("server.crt")}}],
+            "users": [{"name": "admin", "user": {"client-certificate": file("admin.crt"), "client-key": file("admin.key")}}],
+            "contexts": [{"name": "local", "context": {"cluster": "local", "user": "admin"}}],
+        });
+        Ok(fs::write(self.kubeconfig(), config.to_string())?)
+    }
+}

@@ -1,0 +1,79 @@
+//! `fairway serve` beside a control plane.
+
+use std::{
+    io::{Read, Write},
+    net::TcpStream,
+    path::{Path, PathBuf},
+    process::Command,
+};
+
+use crate::{
+    control_plane::ControlPlane,
+    process::{Process, free_port},
+};
+
+pub const NAMESPACE: &str = "kyverno";
+
+pub struct Server {
+    /// `None` while it is stopped.
+    pub process: Option<Process>,
+    pub kubeconfig: PathBuf,
+    pub webhook_port: u16,
+    /// The port in the registration. It differs from `webhook_port` only to test an unreachable webhook.
+    pub registered_port: u16,
+    binary: PathBuf,
+    log: PathBuf,
+    health_port: u16,
+}
+
+impl Server {
+    /// Installs the CRDs and the namespace, starts the server, and waits until it is ready.
+    pub fn install(binary: &Path, plane: &ControlPlane) -> anyhow::Result<Self> {
+        let crds = Command::new(binary).arg("crds").output()?;
+        plane.must("apply --server-side -f -", &String::from_utf8(crds.stdout)?)?;
+        plane.must("wait --for=condition=Established crd --all", "")?;
+        plane.create_namespace(NAMESPACE)?;
+        let port = free_port()?;
+        let mut server = Self {
+            process: None,
+            kubeconfig: plane.kubeconfig(),
+            webhook_port: port,
+            registered_port: port,
+            binary: binary.to_owned(),
+            log: plane.folder().join("fairway.log"),
+            health_port: free_port()?,
+        };
+        server.start()?;
+        Ok(server)
+    }
+
+    pub fn start(&mut self) -> anyhow::Result<()> {
+        let mut process = self.spawn()?;
+        process.wait_until(|| self.is_ready())?;
+        self.process = Some(process);
+        Ok(())
+    }
+
+    /// Starts it, and does not wait.
+    pub fn spawn(&self) -> anyhow::Result<Process> {
+        let mut command = Command::new(&self.binary);
+        command.env("KUBECONFIG", &self.kubeconfig).env_remove("KUBERNETES_SERVICE_HOST").arg("serve").args([
+            format!("--namespace={NAMESPACE}"),
+            format!("--health-listen=127.0.0.1:{}", self.health_port),
+            format!("--webhook-listen=127.0.0.1:{}", self.webhook_port),
+            format!("--webhook-url=https://127.0.0.1:{}", self.registered_port),
+        ]);
+        Process::start(&mut command, &self.log)
+    }
+
+    pub fn is_ready(&self) -> bool {
+        self.health("/readyz").is_ok_and(|answer| answer.split(' ').nth(1) == Some("200"))
+    }
+
+    /// The whole HTTP answer of the health port.
+    pub fn health(&self, path: &str) -> std::io::Result<String> {
+        let (mut stream, mut answer) = (TcpStream::connect(("127.0.0.1", self.health_port))?, String::new());
+        stream.write_all(format!("GET {path} HTTP/1.0\r\n\r\n").as_bytes())?;
+        stream.read_to_string(&mut answer).map(|_| answer)
+    }
+}

@@ -1,0 +1,77 @@
+//! Pinned programs from conda-forge, installed into a cache when they are first needed.
+
+use std::{
+    env::consts::{ARCH, OS},
+    fs::{self, File},
+    path::PathBuf,
+};
+
+use anyhow::{Context, ensure};
+
+pub struct Package {
+    file: &'static str,
+    sha256: &'static str,
+    programs: &'static [&'static str],
+}
+
+pub const CONTROL_PLANE: [Package; 3] = [
+    Package {
+        file: "etcd-3.4.16-ha8f183a_0.tar.bz2",
+        sha256: "0ecaf7feef2caa0eb0d9f7fb5054c40a54d269167020ec870f8697617361e8a4",
+        programs: &["etcd"],
+    },
+    Package {
+        file: "kubernetes-server-1.34.3-h6950dcc_0.conda",
+        sha256: "631a0431adb3dde7c9599b4dc0f8b8b2c53d2c7bb3b1dc558f66adef0024c907",
+        programs: &["kube-apiserver", "kube-controller-manager"],
+    },
+    Package {
+        file: "kubernetes-client-1.34.3-h6950dcc_0.conda",
+        sha256: "1d64241b9bc5bd6513094543b98e19ce80918b9df392cee6e001aebaafadcc8e",
+        programs: &["kubectl"],
+    },
+];
+
+pub const KYVERNO: Package = Package {
+    file: "kyverno-cli-1.17.1-hfc2019e_0.conda",
+    sha256: "0d7c964c4e00883296a14f30045359565ffc4790445664bd0b819a3c3794c798",
+    programs: &["kyverno"],
+};
+
+/// The path of a program, which is installed first if need be.
+pub fn program(name: &str) -> anyhow::Result<PathBuf> {
+    let package = CONTROL_PLANE.iter().chain([&KYVERNO]).find(|package| package.programs.contains(&name));
+    Ok(package.with_context(|| format!("no package has {name}"))?.install()?.join(name))
+}
+
+impl Package {
+    /// Returns the folder that holds its programs.
+    pub fn install(&self) -> anyhow::Result<PathBuf> {
+        let base = std::env::var_os("XDG_CACHE_HOME")
+            .map(PathBuf::from)
+            .or_else(|| Some(std::env::home_dir()?.join(".cache")));
+        let cache = base.context("neither XDG_CACHE_HOME nor HOME is set")?.join("fairway-tools");
+        let folder = cache.join(self.file.trim_end_matches(".conda").trim_end_matches(".tar.bz2"));
+        fs::create_dir_all(&cache)?;
+        let lock = File::create(cache.join("lock"))?;
+        lock.lock()?;
+        if !folder.exists() {
+            ensure!((OS, ARCH) == ("linux", "x86_64"), "the tools are pinned for Linux on x86-64 only");
+            eprintln!("Installing {} from conda-forge", self.file);
+            // The folder gets its name only when it is complete.
+            let staging = tempfile::tempdir_in(&cache)?;
+            let mut installer = crate::cargo();
+            installer.args([
+                "run",
+                "--locked",
+                "--manifest-path=xtask/install/Cargo.toml",
+                "--target-dir=target/install",
+                "--",
+            ]);
+            installer.args([self.file, self.sha256]).arg(staging.path()).args(self.programs);
+            ensure!(installer.status()?.success(), "cannot install {}", self.file);
+            fs::rename(staging.keep(), &folder)?;
+        }
+        Ok(folder)
+    }
+}
