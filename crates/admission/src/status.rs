@@ -5,6 +5,9 @@ use fairway_manifest::{Value, object};
 
 use crate::{registration::Coverage, store::Stored};
 
+pub(crate) const NO_SCANS: &str =
+    "with `admission: false` the policy runs only in background scans, which are not supported by Fairway yet";
+
 /// Writes the status if it differs. `reached` says whether the API server calls us under the current registration.
 pub(crate) async fn update(
     cluster: &Cluster,
@@ -35,8 +38,7 @@ fn readiness(stored: &Stored, discovery: &Discovery, reached: &Result<(), String
         return Err(error.clone());
     }
     if !stored.policy.admission {
-        return Err("with `admission: false` it runs only in background scans, which are not supported by Fairway yet"
-            .to_owned());
+        return Err(NO_SCANS.to_owned());
     }
     reached.clone()?;
     match Coverage::of(&stored.policy, discovery) {

@@ -4,7 +4,7 @@ use fairway_cluster::Discovery;
 use fairway_manifest::Value;
 use fairway_policy::{Setting, Severity};
 
-use crate::{registration::Coverage, skipped, webhook::Verdict};
+use crate::{registration::Coverage, skipped, status::NO_SCANS, webhook::Verdict};
 
 pub(crate) fn check(review: &Value, discovery: &Discovery, own_namespace: &str) -> Verdict {
     let (object, old) = (review.field("object"), review.field("oldObject"));
@@ -17,6 +17,7 @@ pub(crate) fn check(review: &Value, discovery: &Discovery, own_namespace: &str) 
     {
         warnings.push(format!("requests in the namespace {namespace} are never judged, so this policy has no effect"));
     }
+    warnings.extend((!compiled.policy.admission).then(|| NO_SCANS.to_owned()));
     // A stored policy that we cannot run may still have its labels or finalizers changed.
     if errors.is_empty() || object.field("spec") == old.field("spec") {
         return Verdict { denial: None, warnings: [errors, warnings].concat() };

@@ -91,8 +91,7 @@ impl<T> Follower<T> {
             if !error.has_code(410) {
                 tracing::warn!("cannot watch {}: {error}", self.watched.path);
             }
-            self.state
-                .send_modify(|state| state.health = error.has_code(410).then_some(None).unwrap_or(Some(Err(error))));
+            self.state.send_modify(|state| state.health = (!error.has_code(410)).then_some(Err(error)));
             pause = if began.elapsed() > LAST_RETRY { FIRST_RETRY } else { (2 * pause).min(LAST_RETRY) };
             tokio::time::sleep(pause).await;
         }

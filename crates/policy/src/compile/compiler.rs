@@ -77,7 +77,7 @@ impl Compiler {
     }
 
     /// Whether an error was found at or under `source`.
-    pub(super) fn has_error_in(&self, source: &Source<'_>) -> bool {
+    pub(crate) fn has_error_in(&self, source: &Source<'_>) -> bool {
         self.errors.iter().any(|problem| problem.path.0.starts_with(&source.path.0))
     }
 

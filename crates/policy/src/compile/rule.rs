@@ -27,7 +27,9 @@ pub(super) fn compile(source: &Source<'_>, spec: &Source<'_>, compiler: &mut Com
     if exclude_entries.is_empty() {
         exclude_entries.extend(excludes.as_ref().map(|filter| (exclude.path.clone(), Reach::of(filter))));
     }
-    lint::dead_entries(&reach, match_entries, exclude_entries, compiler);
+    if !compiler.has_error_in(source) {
+        lint::dead_entries(&reach, match_entries, exclude_entries, compiler);
+    }
 
     let validate = source.field("validate");
     let body = compiler.one_of(source, &["validate"]).and_then(|_| Step::compile(source, &validate, compiler));

@@ -94,6 +94,7 @@ fn order(key: &Value, value: &Value) -> Option<Ordering> {
     as_durations(key, value)
         .or_else(|| key.as_f64()?.partial_cmp(&value.as_f64()?))
         .or_else(|| quantity(key)?.compare(quantity(value)?))
+        .or_else(|| as_durations(&number(key)?.into(), value))
         .or_else(|| number(key)?.partial_cmp(&number(value)?))
         .or_else(|| Some(version(key)?.cmp_precedence(&version(value)?)))
 }

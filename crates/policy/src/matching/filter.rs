@@ -60,6 +60,7 @@ impl Filter {
                 let child = Self::compile(&entry, compiler, entries);
                 match &child {
                     Some(child) => entries.push((entry.path.clone(), Reach::of(child))),
+                    None if compiler.has_error_in(&entry) => {}
                     None => compiler.warn(&entry, "this entry can never apply: it is empty"),
                 }
                 children.push(child.unwrap_or(Self::Any(Vec::new())));
