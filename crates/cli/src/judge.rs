@@ -137,6 +137,11 @@ pub(crate) fn prepare(Located { value, place }: Located) -> anyhow::Result<Locat
     for key in ["kind", "apiVersion"] {
         ensure!(!value.field(key).text().is_empty(), "{place}: this is not a Kubernetes object: it has no `{key}`");
     }
+    let kind = value.kind();
+    // The API server would refuse it. Here it would match no rule, and so seem to pass.
+    let is_kind = kind.starts_with(|c: char| c.is_ascii_uppercase())
+        && kind.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-');
+    ensure!(is_kind, "{place}: `{kind}` is not a kind: a kind is one capitalised word, such as `Deployment`");
     let needs_namespace = value.namespace().is_empty() && !is_builtin_cluster_scoped(&Gvk::of(&value));
     let value = if needs_namespace { value.with(&["metadata", "namespace"], "default".into()) } else { value };
     Ok(Located { value: fill_empty_maps(&value).unwrap_or(value), place })

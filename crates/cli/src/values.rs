@@ -2,7 +2,7 @@
 
 use std::{collections::HashMap, path::Path};
 
-use anyhow::Context;
+use anyhow::{Context, ensure};
 use fairway_manifest::{Gvk, Text, Value, object};
 
 use crate::input::{self, Located};
@@ -26,18 +26,18 @@ impl Values {
         source.expect_fields(
             "apiVersion kind metadata globalValues policies namespaceSelector namespaces subresources",
         )?;
-        let mut values = Self { global: nested(&Value::Null, pairs(source.map("globalValues")?)), ..Self::default() };
+        let mut values = Self { global: nested(&Value::Null, pairs(source.map("globalValues")?))?, ..Self::default() };
         for policy in source.records("policies", "name resources rules")? {
             for resource in policy.records("resources", "name values")? {
                 let known = values.by_resource.entry(name(&policy)).or_default().entry(name(&resource)).or_default();
-                *known = nested(known, pairs(resource.map("values")?));
+                *known = nested(known, pairs(resource.map("values")?))?;
             }
             for rule in policy.records("rules", "name values foreachValues")? {
                 // Kyverno gives every element the first of the `foreachValues`.
                 let each = pairs(rule.map("foreachValues")?)
                     .filter_map(|(key, list)| Some((key, list.items().first()?.clone())));
                 let known = values.by_rule.entry(name(&policy)).or_default().entry(name(&rule)).or_default();
-                *known = nested(known, pairs(rule.map("values")?).chain(each));
+                *known = nested(known, pairs(rule.map("values")?).chain(each))?;
             }
         }
         for namespace in source.records("namespaceSelector", "name labels")? {
@@ -58,7 +58,7 @@ impl Values {
         for assignment in assignments {
             let (key, value) =
                 assignment.split_once('=').with_context(|| format!("--set takes name=value, not `{assignment}`"))?;
-            self.set = nested(&self.set, [(key.trim(), value.trim().into())]);
+            self.set = nested(&self.set, [(key.trim(), value.trim().into())])?;
         }
         Ok(())
     }
@@ -123,13 +123,19 @@ pub(crate) fn over(base: &Value, top: &Value) -> Value {
 }
 
 /// Adds variables whose names have dots, as in `a."b.c".d`.
-fn nested<'a>(base: &Value, variables: impl IntoIterator<Item = (&'a str, Value)>) -> Value {
-    variables.into_iter().fold(base.clone(), |all, (name, value)| {
+fn nested<'a>(base: &Value, variables: impl IntoIterator<Item = (&'a str, Value)>) -> anyhow::Result<Value> {
+    variables.into_iter().try_fold(base.clone(), |all, (name, value)| {
+        // A slip here would quietly turn the request into a CREATE.
+        let is_operation = value.as_str().is_some_and(|word| word.bytes().all(|byte| byte.is_ascii_uppercase()));
+        ensure!(
+            name != "request.operation" || is_operation,
+            "request.operation must be CREATE, UPDATE, DELETE or CONNECT, not {value}"
+        );
         let mut is_quoted = false;
         let keys = name.splitn(fairway_manifest::MAX_DEPTH, |c: char| {
             is_quoted ^= c == '"';
             c == '.' && !is_quoted
         });
-        all.merged(&Value::Null.with(&keys.map(|key| key.trim_matches('"')).collect::<Vec<&str>>(), value))
+        Ok(all.merged(&Value::Null.with(&keys.map(|key| key.trim_matches('"')).collect::<Vec<&str>>(), value)))
     })
 }

@@ -85,9 +85,16 @@ impl Part<'_> {
                 })
             })?
         } else {
-            yaml::parse(text, self.line)?
+            yaml::parse(text, self.line).map_err(|error| self.pasted_space(error.line).unwrap_or(error))?
         };
         Ok(values.into_iter().filter(|value| !value.is_null()).map(|value| Document::new(value, self.line)).collect())
+    }
+
+    /// A key whose colon is followed by a non-breaking space is no key, and the parser stumbles on or just after it.
+    fn pasted_space(self, failed_line: u32) -> Option<ReadError> {
+        let mut lines = (self.line..=failed_line).zip(self.text.lines());
+        let (line, _) = lines.find(|(line, text)| line + 1 >= failed_line && text.contains(":\u{a0}"))?;
+        Some(ReadError::new(line, "a colon is followed by a non-breaking space: use a plain one"))
     }
 }
 

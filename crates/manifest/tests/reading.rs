@@ -72,6 +72,7 @@ fn a_path_leads_to_its_line_or_to_the_nearest_parent() {
 fn errors_name_the_line_and_the_cause() {
     refused("a: 1\n---\nb:\n\u{a0}\u{a0}c: 1", 4, "non-breaking");
     refused("a: 1\nb: {{ request.name }}", 2, "quote a value");
+    refused("a:\u{a0}1\nb: 2", 1, "colon is followed by a non-breaking");
     refused("a: .inf", 1, "no form in JSON");
     refused("{\"a\": 1,\n\"b\": [}", 2, "expected value");
 }

@@ -149,6 +149,9 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
         Some(live) => live.judge_all(&judge, arguments)?,
         None => judge_files(&judge, arguments)?,
     };
+    if judged.is_empty() {
+        eprintln!("Warning: there are no resources to judge");
+    }
     let summary = judged.iter().fold(Summary::default(), |sum, one| sum.plus(one.summary));
     let mut out = BufWriter::with_capacity(64 << 10, std::io::stdout().lock());
     output::print(&mut out, &judge, &judged, summary, arguments)?;

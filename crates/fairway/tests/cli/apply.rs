@@ -98,6 +98,12 @@ fn bad_input_stops_the_run_and_names_the_cause() {
     );
     folder.check("apply r.yaml -r r.yaml", 1, &["there is no ClusterPolicy or Policy in r.yaml"]);
     folder.check("apply examples/policies -r bare.yaml", 1, &["bare.yaml:1: this is not a Kubernetes object"]);
+    folder.check("apply examples/policies -r r.yaml --set request.operation=delete", 1, &["must be CREATE"]);
+    Folder::with(&[("r.yaml", &POD.replace("Pod", "pod"))]).check(
+        "apply examples/policies -r r.yaml",
+        1,
+        &["`pod` is not a kind"],
+    );
     folder.check("apply examples/policies -r gone.yaml", 1, &["cannot read gone.yaml"]);
     folder.check("apply examples/policies -r r.yaml --exceptions e.yaml", 1, &["--exceptions", "not supported"]);
     folder.check("serve --components admission,gitops", 1, &["gitops", "not supported"]);

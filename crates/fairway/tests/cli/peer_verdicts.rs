@@ -163,8 +163,9 @@ fn operators_give_the_same_verdicts() {
         ("DurationGreaterThan DurationLessThanOrEquals", json!([60, "1m", "2h", "x", 1.5])),
         (
             "AnyIn AllIn AnyNotIn AllNotIn",
-            json!(["a", "a*", "ab", "", "1-5", "[\"a\", \"b\"]", null, [], ["a"], ["a", "b"], ["*b", "c"], [2, 9], {"a": 1}]),
+            json!(["a", "a*", "ab", "", "[\"a\", \"b\"]", null, [], ["a"], ["a", "b"], ["*b", "c"], [2, 9], {"a": 1}]),
         ),
+        ("AnyIn AllIn AnyNotIn AllNotIn", json!(["1-5", [2, 9], [2], [7]])),
         ("In NotIn", json!(["a", "a*", "[\"a\", \"b\"]", null, [], ["b"], ["a", "b"], ["*b", "c"]])),
     ] {
         let check = |operator| json!({"deny": {"conditions": {"all": [{"key": "{{ request.object.spec.k }}", "operator": operator, "value": "{{ request.object.spec.v }}"}]}}});
