@@ -19,6 +19,11 @@ fn crd(kind: &str, plural: &str, short_name: &str, scope: &str, description: &st
     let spec = defaults
         .into_iter()
         .fold(schema(&SPEC, &[]), |spec, (key, value)| spec.with(&["properties", key, "default"], value));
+    let in_rule =
+        |keys: &[&'static str]| [&["properties", "rules", "items", "properties"], keys, &["default"]].concat();
+    let spec = spec
+        .with(&in_rule(&["skipBackgroundRequests"]), true.into())
+        .with(&in_rule(&["validate", "properties", "allowExistingViolations"]), true.into());
     let status =
         object! { "type": "object", "description": "Whether the policy is in force, and the rules generated from it." };
     let properties = object! { "spec": spec, "status": status.with(&[KEEP_UNKNOWN], true.into()) };

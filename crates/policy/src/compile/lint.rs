@@ -4,10 +4,13 @@ use std::collections::HashSet;
 
 use fairway_manifest::{Path, Value, wildcard};
 
-use super::{Compiler, Source};
-use crate::{Target, matching::Reach};
+use super::{Compiler, Setting, Source};
+use crate::{KindSelector, Target, matching::Reach};
 
 pub(super) const MAX_RULE_NAME: usize = 63;
+/// The kinds of the objects that subresources carry.
+const SUBRESOURCE_KINDS: [&str; 5] =
+    ["Eviction", "PodAttachOptions", "PodExecOptions", "PodPortForwardOptions", "Scale"];
 /// The search for dead entries is quadratic, so it is left out for a rule larger than anyone writes by hand.
 const MAX_COMPARISONS: usize = 10_000;
 
@@ -54,7 +57,11 @@ fn overrides(source: &Source<'_>, compiler: &mut Compiler) {
 }
 
 pub(super) fn rule(source: &Source<'_>, targets: &[Target], compiler: &mut Compiler) {
-    let scanned = targets.iter().find(|target| !target.kind.subresource.is_empty());
+    let is_in_cluster = compiler.setting == Setting::Cluster;
+    let is_subresource = |kind: &KindSelector| {
+        !kind.subresource.is_empty() || (is_in_cluster && SUBRESOURCE_KINDS.contains(&kind.kind.as_str()))
+    };
+    let scanned = targets.iter().find(|target| is_subresource(&target.kind));
     if let Some(target) = scanned.filter(|_| compiler.runs_in_background && source.given("validate").is_some()) {
         let message =
             format!("background scan enabled with subresource {}: set `spec.background` to false", target.kind);

@@ -179,7 +179,7 @@ fn subset(key: &Value, value: &Value, budget: &Budget) -> Result<Option<bool>, E
         value.as_array().map(|items| items.iter().map(Value::to_text).collect()).or_else(|| json_list(value.text()));
     Ok(match (key.as_array(), listed) {
         (None, Some(listed)) if value.as_array().is_some() => Some(Set::Patterns(listed).contains(key, budget)?),
-        (None, Some(listed)) => Some(listed.contains(&key.to_text())),
+        (None, Some(listed)) => Some(key == value || listed.contains(&key.to_text())),
         (None, None) => (value.as_str().is_some() && budget.matches(value.text(), &key.to_text())?).then_some(true),
         (Some(keys), Some(listed)) => {
             budget.spend(keys.len() * listed.len() / 4)?;
