@@ -16,7 +16,6 @@ use rustls::{
     sign::CertifiedKey,
 };
 use time::{Duration, OffsetDateTime};
-use tokio_rustls::TlsAcceptor;
 
 pub(crate) const SECRET: &str = "fairway-webhook-tls";
 
@@ -44,13 +43,6 @@ struct Pair {
 }
 
 impl Identity {
-    pub(crate) fn acceptor(self: Arc<Self>) -> anyhow::Result<TlsAcceptor> {
-        let builder = rustls::ServerConfig::builder_with_provider(aws_lc_rs::default_provider().into());
-        let mut config = builder.with_safe_default_protocol_versions()?.with_no_client_auth().with_cert_resolver(self);
-        config.alpn_protocols = vec![b"h2".to_vec(), b"http/1.1".to_vec()];
-        Ok(Arc::new(config).into())
-    }
-
     /// Makes or rotates the certificates as needed, serves the current one, and returns the bundle to trust.
     pub(crate) async fn renew(&self, cluster: &Cluster, namespace: &str, host: &str) -> anyhow::Result<String> {
         let secrets = format!("/api/v1/namespaces/{namespace}/secrets");

@@ -5,13 +5,13 @@ use std::{sync::Arc, time::Duration};
 use anyhow::Context;
 use fairway_cluster::{Cluster, Discovery, Method, Mirror, Watched};
 use fairway_manifest::{Value, object};
+use fairway_server::Health;
 use futures::{StreamExt, TryStreamExt};
 use tokio::{sync::watch, time::Instant};
 
 use crate::{
     Address, Options,
     certificates::{Identity, SECRET},
-    health::Health,
     registration::{CONFIGURATIONS, Endpoint, PROBE_ANSWER, PROBE_LABEL},
     status,
     store::{Loaded, Policies},
@@ -82,7 +82,7 @@ impl Controller {
         let discovery = self.discovery.borrow().clone();
         let reached = self.register(&loaded, &discovery, known).await.map_err(|error| format!("{error:#}"));
         if reached.is_ok() {
-            self.health.set_ready();
+            self.health.set_ready("admission");
         }
         let updates: Vec<_> =
             loaded.stored.iter().map(|stored| status::update(&self.cluster, stored, &discovery, &reached)).collect();
@@ -116,7 +116,7 @@ impl Controller {
         self.store(&endpoint.for_policies(&token)).await?;
         if matches!(address, Address::Service(_)) {
             // A Service sends nothing, the probe included, to a Pod that is not ready.
-            self.health.set_ready();
+            self.health.set_ready("admission");
         }
         self.probe(&token).await.context("the API server is not calling the webhook")?;
         known.confirmed = Some(resources);

@@ -36,6 +36,8 @@ pub(crate) struct Endpoint<'a> {
 pub(crate) struct Coverage {
     pub(crate) is_called: bool,
     pub(crate) gaps: Vec<String>,
+    /// Whether a namespaced policy names a kind that is outside namespaces.
+    pub(crate) is_out_of_scope: bool,
 }
 
 pub(crate) fn resource_path(group: FailurePolicy) -> &'static str {
@@ -217,7 +219,7 @@ impl Coverage {
         let kinds: BTreeSet<&KindSelector> =
             written.flat_map(|rule| &rule.targets).map(|target| &target.kind).collect();
         let is_confined = policy.namespace.is_some();
-        let (mut is_called, mut gaps) = (false, Vec::new());
+        let (mut is_called, mut is_out_of_scope, mut gaps) = (false, false, Vec::new());
         for kind in kinds {
             if served(kind, is_confined, discovery)
                 .any(|(resource, subresource)| !skipped::kind(&resource.gvk, subresource))
@@ -226,12 +228,13 @@ impl Coverage {
             } else if served(kind, is_confined, discovery).next().is_some() {
                 gaps.push(format!("requests for {kind} are never judged"));
             } else if served(kind, false, discovery).next().is_some() {
+                is_out_of_scope = true;
                 gaps.push(format!("{kind} is not namespaced, so a Policy cannot match it"));
             } else {
                 gaps.push(format!("the cluster serves no kind {kind}"));
             }
         }
         gaps.truncate(MAX_GAPS);
-        Self { is_called, gaps }
+        Self { is_called, gaps, is_out_of_scope }
     }
 }

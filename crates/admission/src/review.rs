@@ -79,7 +79,7 @@ fn add(verdict: &mut Verdict, policy: &Policy, findings: &[Finding], request: &R
             if !std::mem::replace(&mut is_named, true) {
                 denial.extend(["\n", &policy.name, ":"]);
             }
-            denial.extend(["\n  ", &finding.rule, ": ", &message.trim_end().replace('\n', "\n    ")]);
+            denial.extend(["\n  ", &finding.rule, ": ", &as_yaml(message.trim_end())]);
         } else if policy.emit_warning {
             verdict.warnings.push(format!("policy {}.{}: {message}", policy.name, finding.rule));
         }
@@ -89,5 +89,19 @@ fn add(verdict: &mut Verdict, policy: &Policy, findings: &[Finding], request: &R
             kind = %request.kind.kind, namespace = %request.namespace, name = ?request.name(),
             "{}", if blocks { "denied" } else { "admitted" }
         );
+    }
+}
+
+/// The denial is a YAML map, as Kyverno's is. A message is quoted only where it must be.
+fn as_yaml(message: &str) -> String {
+    if message.contains('\n') {
+        format!("|-\n    {}", message.replace('\n', "\n    "))
+    } else if message.contains(": ")
+        || message.contains(" #")
+        || message.starts_with(|c: char| c.is_ascii_punctuation())
+    {
+        format!("'{}'", message.replace('\'', "''"))
+    } else {
+        message.to_owned()
     }
 }

@@ -43,8 +43,8 @@ fn readiness(stored: &Stored, discovery: &Discovery, reached: &Result<(), String
     reached.clone()?;
     match Coverage::of(&stored.policy, discovery) {
         Coverage { gaps, .. } if gaps.is_empty() => Ok("Ready".to_owned()),
-        Coverage { gaps, is_called: true } => Ok(format!("Ready, but {}", gaps.join("; "))),
-        Coverage { gaps, is_called: false } => Err(gaps.join("; ")),
+        Coverage { gaps, is_called: true, .. } => Ok(format!("Ready, but {}", gaps.join("; "))),
+        Coverage { gaps, is_called: false, .. } => Err(gaps.join("; ")),
     }
 }
 

@@ -10,8 +10,9 @@ pub(crate) fn check(review: &Value, discovery: &Discovery, own_namespace: &str) 
     let (object, old) = (review.field("object"), review.field("oldObject"));
     let compiled = fairway_policy::compile(object, Setting::Cluster);
     let problems = |severity: Severity| compiled.problems(severity).map(ToString::to_string).collect::<Vec<String>>();
-    let (errors, mut warnings) = (problems(Severity::Error), problems(Severity::Warning));
-    warnings.extend(Coverage::of(&compiled.policy, discovery).gaps);
+    let (mut errors, mut warnings) = (problems(Severity::Error), problems(Severity::Warning));
+    let coverage = Coverage::of(&compiled.policy, discovery);
+    (if coverage.is_out_of_scope { &mut errors } else { &mut warnings }).extend(coverage.gaps);
     if let Some(namespace) =
         compiled.policy.namespace.as_deref().filter(|name| skipped::namespaces(own_namespace).contains(name))
     {

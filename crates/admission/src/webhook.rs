@@ -6,13 +6,11 @@ use fairway_cluster::Discovery;
 use fairway_context::Sources;
 use fairway_manifest::{Value, json, object};
 use fairway_policy::FailurePolicy;
+use fairway_server::{Health, Request, Response, read_body, response, text};
 use http::{Method, StatusCode};
-use http_body_util::{BodyExt, LengthLimitError, Limited};
 use tokio::{sync::watch, time::Instant};
 
 use crate::{
-    health::Health,
-    listener::{Request, Response, response, text},
     registration::{POLICY_PATH, PROBE_ANSWER, PROBE_PATH, resource_path},
     review,
     store::Policies,
@@ -61,7 +59,7 @@ impl Webhook {
             let verdict = review::judge(self, review, group, deadline)
                 .await
                 .map_err(|cause| (StatusCode::SERVICE_UNAVAILABLE, cause))?;
-            self.health.count(verdict.denial.is_none(), began.elapsed());
+            self.health.count_admission(verdict.denial.is_none(), began.elapsed());
             verdict
         } else if path == POLICY_PATH {
             let discovery = self.discovery.borrow().clone();
@@ -76,15 +74,9 @@ impl Webhook {
 }
 
 async fn read_review(body: hyper::body::Incoming) -> Result<Value, (StatusCode, String)> {
-    let collected = tokio::time::timeout(MAX_TIMEOUT, Limited::new(body, MAX_REVIEW_BYTES).collect()).await;
-    let collected =
-        collected.map_err(|_| (StatusCode::REQUEST_TIMEOUT, "the body did not arrive in time".to_owned()))?;
-    let bytes = collected.map_err(|error| match error.is::<LengthLimitError>() {
-        true => (StatusCode::PAYLOAD_TOO_LARGE, "the review is larger than 16 MiB".to_owned()),
-        false => (StatusCode::BAD_REQUEST, error.to_string()),
-    })?;
-    let review = json::parse(&bytes.to_bytes())
-        .map_err(|error| (StatusCode::BAD_REQUEST, format!("cannot read the review: {error}")))?;
+    let bytes = read_body(body, MAX_REVIEW_BYTES).await?;
+    let review =
+        json::parse(&bytes).map_err(|error| (StatusCode::BAD_REQUEST, format!("cannot read the review: {error}")))?;
     review.given("request").cloned().ok_or_else(|| (StatusCode::BAD_REQUEST, "the review has no request".to_owned()))
 }
 

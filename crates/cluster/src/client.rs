@@ -56,6 +56,20 @@ impl Cluster {
         kube::Client::try_from(config).map(Self).map_err(config_error)
     }
 
+    /// Connects by a kubeconfig that is given as a value.
+    pub async fn with_kubeconfig(kubeconfig: &Value) -> Result<Self, Error> {
+        // The parser's message would quote the credentials.
+        let kubeconfig = Kubeconfig::from_yaml(&kubeconfig.to_string())
+            .map_err(|_| Error::Config("a setting has the wrong form".to_owned()))?;
+        let config = kube::Config::from_custom_kubeconfig(kubeconfig, &KubeConfigOptions::default())
+            .await
+            .map_err(config_error)?;
+        // Making the client may run a credential program.
+        tokio::task::spawn_blocking(|| kube::Client::try_from(config).map(Self).map_err(config_error))
+            .await
+            .map_err(config_error)?
+    }
+
     pub async fn get(&self, path: &str) -> Result<Value, Error> {
         self.get_as(path, Form::Whole).await
     }

@@ -51,6 +51,10 @@ impl Discovery {
         Ok(Self { resources })
     }
 
+    pub fn of_kind(&self, group: &str, kind: &str) -> impl Iterator<Item = &Resource> {
+        self.resources.iter().filter(move |found| found.gvk.kind == kind && found.gvk.group == group)
+    }
+
     pub fn find(&self, group: &str, version: &str, plural: &str) -> Option<&Resource> {
         self.resources
             .iter()

@@ -6,4 +6,4 @@ mod mirror;
 
 pub use client::{Cluster, Error, Form, Method};
 pub use discovery::{Discovery, Resource};
-pub use mirror::{Key, Mirror, Watched};
+pub use mirror::{Key, Mirror, Watched, version_of};

@@ -30,6 +30,7 @@ pub struct Watched {
 
 struct State<T> {
     objects: BTreeMap<Key, T>,
+    version: u64,
     /// `None` until the first listing ends.
     health: Option<Result<(), Error>>,
 }
@@ -37,8 +38,20 @@ struct State<T> {
 impl<T: Send + Sync + 'static> Mirror<T> {
     /// `keep` is given each object, and what was kept of it before.
     pub fn start(cluster: &Cluster, watched: Watched, keep: fn(&Value, Option<&T>) -> T) -> Self {
-        let (state, receiver) = watch::channel(State { objects: BTreeMap::new(), health: None });
-        let follower = Follower { cluster: cluster.clone(), watched, keep, state };
+        Self::observed(cluster, watched, keep, |_, _, _| {})
+    }
+
+    /// `observe` is told of each change, with what was kept before and after. It runs under the copy's lock, so a
+    /// reader never sees one without the other.
+    pub fn observed(
+        cluster: &Cluster,
+        watched: Watched,
+        keep: impl Fn(&Value, Option<&T>) -> T + Send + Sync + 'static,
+        observe: impl Fn(&Key, Option<&T>, Option<&T>) + Send + Sync + 'static,
+    ) -> Self {
+        let (state, receiver) = watch::channel(State { objects: BTreeMap::new(), version: 0, health: None });
+        let follower =
+            Follower { cluster: cluster.clone(), watched, keep: Box::new(keep), observe: Box::new(observe), state };
         tokio::spawn(async move {
             tokio::select! {
                 () = follower.run() => {}
@@ -60,6 +73,21 @@ impl<T: Send + Sync + 'static> Mirror<T> {
         drop(self.0.clone().wait_for(|state| state.health.is_some()).await);
     }
 
+    /// Waits until the first listing has succeeded.
+    pub async fn ready(&self) {
+        drop(self.0.clone().wait_for(|state| matches!(state.health, Some(Ok(())))).await);
+    }
+
+    /// Waits, for a few seconds at most, until the copy shows a write that gave this object back.
+    pub async fn caught_up(&self, written: &Value) {
+        drop(timeout(LAST_RETRY, self.0.clone().wait_for(|state| state.version >= version_of(written))).await);
+    }
+
+    /// Waits, for a few seconds at most, until the copy passes a test.
+    pub async fn until(&self, holds: impl Fn(&BTreeMap<Key, T>) -> bool) {
+        drop(timeout(LAST_RETRY, self.0.clone().wait_for(|state| holds(&state.objects))).await);
+    }
+
     /// Waits for a change that this clone has not yet been told of.
     pub async fn changed(&mut self) {
         if self.0.changed().await.is_err() {
@@ -74,10 +102,14 @@ impl<T> Clone for Mirror<T> {
     }
 }
 
+type Keep<T> = dyn Fn(&Value, Option<&T>) -> T + Send + Sync;
+type Observe<T> = dyn Fn(&Key, Option<&T>, Option<&T>) + Send + Sync;
+
 struct Follower<T> {
     cluster: Cluster,
     watched: Watched,
-    keep: fn(&Value, Option<&T>) -> T,
+    keep: Box<Keep<T>>,
+    observe: Box<Observe<T>>,
     state: watch::Sender<State<T>>,
 }
 
@@ -104,7 +136,15 @@ impl<T> Follower<T> {
             .cluster
             .list(&self.watched.path, form, |page| objects.extend(page.iter().map(|object| self.kept(object))));
         let mut version = listing.await?;
-        self.state.send_replace(State { objects, health: Some(Ok(())) });
+        self.state.send_modify(|state| {
+            state
+                .objects
+                .iter()
+                .filter(|(key, _)| !objects.contains_key(key))
+                .for_each(|(key, old)| (self.observe)(key, Some(old), None));
+            objects.iter().for_each(|(key, new)| (self.observe)(key, state.objects.get(key), Some(new)));
+            *state = State { objects, version: version.parse().unwrap_or(0), health: Some(Ok(())) };
+        });
         loop {
             self.watch(&mut version).await?;
             tokio::time::sleep(FIRST_RETRY / 10).await;
@@ -137,10 +177,9 @@ impl<T> Follower<T> {
         let object = event.field("object");
         match event.field("type").text() {
             "ADDED" | "MODIFIED" => {
-                let (key, kept) = self.kept(object);
-                self.state.send_modify(|state| drop(state.objects.insert(key, kept)));
+                self.change(object, Some(self.kept(object).1));
             }
-            "DELETED" => self.state.send_modify(|state| drop(state.objects.remove(&key(object)))),
+            "DELETED" => self.change(object, None),
             "BOOKMARK" => {}
             _ => {
                 let code = object.field("code").as_i64().and_then(|code| code.try_into().ok()).unwrap_or(500);
@@ -148,6 +187,18 @@ impl<T> Follower<T> {
             }
         }
         Ok(object.meta("resourceVersion").text().into())
+    }
+
+    fn change(&self, object: &Value, kept: Option<T>) {
+        let key = key(object);
+        self.state.send_modify(|state| {
+            (self.observe)(&key, state.objects.get(&key), kept.as_ref());
+            state.version = version_of(object);
+            match kept {
+                Some(kept) => state.objects.insert(key, kept),
+                None => state.objects.remove(&key),
+            };
+        });
     }
 
     fn kept(&self, object: &Value) -> (Key, T) {
@@ -159,4 +210,9 @@ impl<T> Follower<T> {
 
 fn key(object: &Value) -> Key {
     (object.namespace().into(), object.name().into())
+}
+
+/// Within one kind, a later write has a greater version.
+pub fn version_of(object: &Value) -> u64 {
+    object.meta("resourceVersion").text().parse().unwrap_or(0)
 }

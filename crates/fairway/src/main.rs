@@ -4,7 +4,7 @@ mod serve;
 
 use std::{io::Write, process::ExitCode};
 
-use clap::Parser;
+use clap::{CommandFactory, FromArgMatches, Parser};
 use fairway_cli::{apply, jp, test};
 
 #[global_allocator]
@@ -25,14 +25,20 @@ enum Command {
     /// Try out JMESPath expressions
     #[command(subcommand)]
     Jp(jp::Command),
+    /// Print the version
+    Version,
 }
 
 fn main() -> ExitCode {
-    let command = Command::try_parse().unwrap_or_else(|error| {
-        // Kyverno exits with 1 on a wrong flag, and a script may have given 2 to --warn-exit-code.
-        drop(error.print());
-        std::process::exit(error.use_stderr().into())
-    });
+    let grammar = ["apply", "test"]
+        .into_iter()
+        .fold(Command::command(), |all, name| all.mut_subcommand(name, fairway_cli::with_kyverno_flags));
+    let command =
+        grammar.try_get_matches().and_then(|matches| Command::from_arg_matches(&matches)).unwrap_or_else(|error| {
+            // Kyverno exits with 1 on a wrong flag, and a script may have given 2 to --warn-exit-code.
+            drop(error.print());
+            std::process::exit(error.use_stderr().into())
+        });
     run(command).unwrap_or_else(|error| {
         let is_closed_pipe =
             error.downcast_ref::<std::io::Error>().is_some_and(|error| error.kind() == std::io::ErrorKind::BrokenPipe);
@@ -49,8 +55,9 @@ fn run(command: Command) -> anyhow::Result<ExitCode> {
         Command::Test(arguments) => return fairway_cli::start_threads().and_then(|()| test::run(&arguments)),
         Command::Jp(command) => jp::run(&command)?,
         Command::Serve(arguments) => serve::run(arguments)?,
+        Command::Version => writeln!(std::io::stdout(), "Version: {}", env!("CARGO_PKG_VERSION"))?,
         Command::Crds => {
-            for crd in fairway_policy::crds() {
+            for crd in fairway_policy::crds().into_iter().chain(fairway_wire::crds()) {
                 write!(std::io::stdout(), "---\n{}", fairway_manifest::yaml::to_string(&crd)?)?;
             }
         }

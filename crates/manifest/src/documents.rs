@@ -75,7 +75,9 @@ impl Part<'_> {
     pub fn parse(self) -> Result<Vec<Document>, ReadError> {
         // Files that were joined with `cat` keep their byte order marks.
         let text = self.text.trim_start_matches('\u{feff}');
-        let values = if text.trim_start().starts_with('{') {
+        let values = if text.trim_start().starts_with("{{") {
+            return Err(ReadError::new(self.line, "this is a template, not YAML or JSON: render it first"));
+        } else if text.trim_start().starts_with('{') {
             // YAML's flow style starts the same way.
             json::parse_stream(text, self.line).or_else(|error| {
                 yaml::parse(text, self.line).map_err(|_| {

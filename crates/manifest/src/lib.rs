@@ -3,6 +3,7 @@
 //! This crate knows no network, clock or disk.
 
 pub mod duration;
+pub mod glob;
 pub mod image;
 pub mod json;
 pub mod wildcard;

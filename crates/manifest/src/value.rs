@@ -168,6 +168,26 @@ impl Value {
         Self::Object(Object::take(&mut entries, 0))
     }
 
+    /// A copy without the field at the end of `keys`.
+    pub fn without(&self, keys: &[&str]) -> Value {
+        match keys {
+            [key, ..] if self.get(key).is_none() => self.clone(),
+            [key] => Self::Object(Object(self.entries().iter().filter(|entry| entry.key != *key).cloned().collect())),
+            [key, rest @ ..] => self.with(&[key], self.field(key).without(rest)),
+            [] => self.clone(),
+        }
+    }
+
+    /// A copy of a map without its empty fields, as Go leaves them out.
+    pub fn compact(&self) -> Value {
+        let is_kept = |entry: &&Entry| !entry.value.is_empty() && entry.value.as_bool() != Some(false);
+        Self::Object(Object(self.entries().iter().filter(is_kept).cloned().collect()))
+    }
+
+    pub fn is_true(&self) -> bool {
+        self.as_bool() == Some(true)
+    }
+
     /// A copy in which `top` replaces what it names. Maps are merged key by key.
     pub fn merged(&self, top: &Value) -> Value {
         let (Self::Object(base), Self::Object(top)) = (self, top) else { return top.clone() };

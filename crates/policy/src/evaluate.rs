@@ -89,7 +89,12 @@ fn outcome(run: &Run<'_>) -> Result<Option<Outcome>, Need> {
         (Ok(true), Err(reason)) => error(format!("the rule cannot be run: {reason}")),
         (Ok(true), Ok(step)) => step.run(&Scope::root(run)).or_else(|fault| match run.pending.take() {
             Some(need) if *fault.error.cause() == Error::Pending => Err(need),
-            _ => error(fault.to_string()),
+            _ => error(match run.unavailable.take() {
+                Some(name) => format!(
+                    "{fault}; context entry `{name}`: there is no cluster to ask, and no value was given for it"
+                ),
+                None => fault.to_string(),
+            }),
         }),
     }
 }

@@ -65,6 +65,10 @@ impl Operations {
         Self(self.0 | other.0)
     }
 
+    pub(crate) fn complement(self) -> Self {
+        Self(Self::ALL.0 & !self.0)
+    }
+
     /// Those in both, unless there are none.
     pub(crate) fn intersect(self, other: Self) -> Option<Self> {
         Some(Self(self.0 & other.0)).filter(|both| both.0 != 0)
@@ -119,12 +123,17 @@ impl Request {
         Some(account.and_then(|account| account.split_once(':')).unwrap_or_default())
     }
 
-    /// The request that would have created the old object.
+    /// The request that would have created the old object. It is about that object's own kind and no subresource, so
+    /// a rule against scaling or debugging as such finds no earlier violation.
     pub(crate) fn creation_of_old_object(&self) -> Self {
         let review = (self.review.with(&["object"], self.review.field("oldObject").clone()))
             .with(&["oldObject"], Value::Null)
+            .without(&["subResource"])
             .with(&["operation"], Operation::Create.name().into());
-        Self::new(review, self.kind.clone(), Operation::Create)
+        Self {
+            namespace: self.namespace.clone(),
+            ..Self::new(review, Gvk::of(self.review.field("oldObject")), Operation::Create)
+        }
     }
 
     /// The `images` variable, if the object has containers.

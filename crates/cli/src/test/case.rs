@@ -73,7 +73,11 @@ pub(super) fn run(test: &Located, path: &Path, selector: &Selector) -> anyhow::R
     for expectation in &expectations {
         let expectation = Expectation::read(expectation)?;
         for (position, resource) in expectation.choose(&resources, &mut warnings)? {
-            if selector.selects([expectation.policy, expectation.rule, resource.value.name()]) {
+            let qualified = format!("{}/{}", resource.value.namespace(), resource.value.name());
+            if [resource.value.name(), &qualified]
+                .iter()
+                .any(|name| selector.selects([expectation.policy, expectation.rule, name]))
+            {
                 let key = (position, expectation.operation.map(Operation::name));
                 let rulings = rulings.entry(key).or_insert_with(|| judge.judge(&resource.value, expectation.operation));
                 rows.extend(expectation.compare(resource, rulings, &loaded));

@@ -33,6 +33,7 @@ fn audit_failures_can_be_warnings_with_their_own_exit_code() {
     ]);
     folder.check("apply p.yaml -r -", 1, &["at <stdin>:1"]);
     folder.check("apply p.yaml -r - --audit-warn", 0, &["failed as audit warning", "warn: 1"]);
+    folder.check("apply p.yaml -r - --audit-warn=true --policy-report=false -v 4", 0, &["warn: 1"]);
     folder.check("apply p.yaml -r - --audit-warn --warn-exit-code 3", 3, &[]);
 }
 
@@ -106,5 +107,5 @@ fn bad_input_stops_the_run_and_names_the_cause() {
     );
     folder.check("apply examples/policies -r gone.yaml", 1, &["cannot read gone.yaml"]);
     folder.check("apply examples/policies -r r.yaml --exceptions e.yaml", 1, &["--exceptions", "not supported"]);
-    folder.check("serve --components admission,gitops", 1, &["gitops", "not supported"]);
+    folder.check("serve --components admission,cleanup", 1, &["cleanup", "not supported"]);
 }

@@ -2,10 +2,11 @@
 
 use fairway_manifest::{Text, Value};
 
-use super::lint::MAX_RULE_NAME;
+use super::{Setting, lint::MAX_RULE_NAME};
 use crate::{KindSelector, language::resolve_references};
 
 const ANNOTATION: &str = "pod-policies.kyverno.io/autogen-controllers";
+const MAX_CUSTOM_KINDS: usize = 64;
 
 /// Controllers that keep their Pod template in the same place.
 struct Family {
@@ -35,20 +36,17 @@ const FAMILIES: [Family; 2] = [
 ];
 
 /// The generated rules, each after the position of the rule that it is made from.
-pub(super) fn generate(policy: &Value) -> Vec<(usize, Value)> {
+pub(super) fn generate(policy: &Value, setting: Setting) -> Vec<(usize, Value)> {
     let rules = policy.at(&["spec", "rules"]).items();
     let mut all = rules.iter().flat_map(|rule| [rule.field("match"), rule.field("exclude")]).flat_map(descriptions);
     if all.any(is_about_particular_pods) {
         return Vec::new();
     }
     let chosen = policy.meta("annotations").get(ANNOTATION).map_or("all", Value::text);
-    let is_chosen = |kind: &&str| {
-        chosen.split(',').map(str::trim).any(|name| name == "all" || kind.rsplit('/').next() == Some(name))
-    };
     let mut generated = Vec::new();
     for (position, rule) in rules.iter().enumerate().filter(|(_, rule)| is_for_pods(rule)) {
         for family in &FAMILIES {
-            let kinds = Value::array(family.kinds.iter().copied().filter(is_chosen));
+            let kinds = family.chosen_kinds(chosen, setting);
             generated.extend((!kinds.is_empty()).then(|| (position, family.rewrite(rule, &kinds))));
         }
     }
@@ -87,7 +85,25 @@ fn is_for_pods(rule: &Value) -> bool {
         && (!excludes_kinds || excluded.into_iter().any(names_pod))
 }
 
+fn bare(kind: &str) -> &str {
+    kind.rsplit('/').next().unwrap_or(kind)
+}
+
 impl Family {
+    /// A controller that the annotation names and Kubernetes does not have is taken to be built like a Deployment.
+    /// Files may still use a version that no cluster serves, so on the command line any version counts.
+    fn chosen_kinds(&self, annotation: &str, setting: Setting) -> Value {
+        let names = || annotation.split(',').map(str::trim);
+        let own = self.kinds.iter().filter(|kind| names().any(|name| name == "all" || name == bare(kind)));
+        let is_known = |name: &&str| {
+            matches!(*name, "" | "all" | "none" | "Pod")
+                || FAMILIES.iter().flat_map(|family| family.kinds).any(|kind| bare(kind) == *name)
+        };
+        let custom =
+            names().filter(|name| !is_known(name) && self.template == ["spec", "template"]).take(MAX_CUSTOM_KINDS);
+        Value::array(own.map(|kind| if setting == Setting::Cluster { kind } else { bare(kind) }).chain(custom))
+    }
+
     fn rewrite(&self, original: &Value, kinds: &Value) -> Value {
         let name = format!("{}-{}", self.prefix, original.field("name").text());
         let mut rule = original.map_strings(&|text| self.shift(text));

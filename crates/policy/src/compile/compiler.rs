@@ -69,6 +69,14 @@ impl Compiler {
         self.warn_at(source.path.clone(), message.into());
     }
 
+    /// What only a cluster minds. On the command line it is a warning.
+    pub(crate) fn error_in_cluster(&mut self, source: &Source<'_>, message: String) {
+        match self.setting {
+            Setting::Cluster => self.error(source, message),
+            Setting::CommandLine => self.warn(source, message),
+        }
+    }
+
     pub(super) fn warn_at(&mut self, path: Path, message: String) {
         let problem = Problem { severity: Severity::Warning, path, message };
         if self.warnings.len() < MAX_PROBLEMS && !self.warnings.contains(&problem) {

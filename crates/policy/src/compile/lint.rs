@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use fairway_manifest::{Path, Value, wildcard};
 
-use super::{Compiler, Setting, Source};
+use super::{Compiler, Source};
 use crate::{KindSelector, Target, matching::Reach};
 
 pub(super) const MAX_RULE_NAME: usize = 63;
@@ -57,15 +57,13 @@ fn overrides(source: &Source<'_>, compiler: &mut Compiler) {
 }
 
 pub(super) fn rule(source: &Source<'_>, targets: &[Target], compiler: &mut Compiler) {
-    let is_in_cluster = compiler.setting == Setting::Cluster;
-    let is_subresource = |kind: &KindSelector| {
-        !kind.subresource.is_empty() || (is_in_cluster && SUBRESOURCE_KINDS.contains(&kind.kind.as_str()))
-    };
+    let is_subresource =
+        |kind: &KindSelector| !kind.subresource.is_empty() || SUBRESOURCE_KINDS.contains(&kind.kind.as_str());
     let scanned = targets.iter().find(|target| is_subresource(&target.kind));
     if let Some(target) = scanned.filter(|_| compiler.runs_in_background && source.given("validate").is_some()) {
         let message =
             format!("background scan enabled with subresource {}: set `spec.background` to false", target.kind);
-        compiler.error(&source.field("match"), message);
+        compiler.error_in_cluster(&source.field("match"), message);
     }
     let covers =
         |subresource: &str| targets.iter().any(|target| wildcard::matches(&target.kind.subresource, subresource));

@@ -62,7 +62,7 @@ pub fn compile(object: &Value, setting: Setting) -> Compiled {
     let mut origins: Vec<usize> = (0..rules.len()).collect();
     let written: HashSet<Text> = rules.iter().map(|rule| rule.name.clone()).collect();
     for (origin, value) in
-        autogen::generate(object).into_iter().filter(|(_, rule)| !written.contains(rule.field("name").text()))
+        autogen::generate(object, setting).into_iter().filter(|(_, rule)| !written.contains(rule.field("name").text()))
     {
         rules.push(rule::compile(&Source::root(&value), &spec, &mut quiet));
         origins.push(origin);

@@ -33,7 +33,7 @@ pub(super) fn compile(source: &Source<'_>, spec: &Source<'_>, compiler: &mut Com
 
     let validate = source.field("validate");
     let body = compiler.one_of(source, &["validate"]).and_then(|_| Step::compile(source, &validate, compiler));
-    let targets = reach.targets();
+    let targets = reach.targets(excludes.as_ref().map(Filter::certain_operations).unwrap_or_default().complement());
     lint::rule(source, &targets, compiler);
 
     let own_action = validate.value.given("failureAction").or_else(|| image_action(source.value));

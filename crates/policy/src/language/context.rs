@@ -6,7 +6,7 @@ use fairway_manifest::{Text, Value, object};
 use super::{BUILT_IN_VARIABLES, Scope, Template, query::Query, tree::Tree};
 use crate::{
     ApiPath, Method, Need,
-    compile::{Compiler, Setting, Source},
+    compile::{Compiler, Source},
 };
 
 const SOURCES: [&str; 5] = ["variable", "configMap", "apiCall", "imageRegistry", "globalReference"];
@@ -79,10 +79,10 @@ impl Entry {
                     .with(&inner.split('.').take(16).collect::<Vec<&str>>(), value);
                 scope.run.budget.weigh(&value).map(|()| Some(value))
             }
-            (None, _) => scope.variable(self.root())?.map(Some).ok_or_else(|| {
-                let cause = Error::Host("there is no cluster to ask, and no value was given for it".to_owned());
-                Error::Variable(self.name.clone(), Box::new(cause))
-            }),
+            (None, _) => {
+                scope.run.unavailable.set(Some(self.root().into()));
+                scope.variable(self.root())
+            }
         }
     }
 
@@ -145,10 +145,8 @@ impl Origin {
             "imageRegistry" => Self::Image(template(source.field("reference"), compiler)),
             _ => Self::Global(template(source.field("name"), compiler)),
         };
-        match (origin.check_early(compiler.namespace.as_deref()), compiler.setting) {
-            (Ok(()), _) => {}
-            (Err(message), Setting::Cluster) => compiler.error(source, message),
-            (Err(message), Setting::CommandLine) => compiler.warn(source, message),
+        if let Err(message) = origin.check_early(compiler.namespace.as_deref()) {
+            compiler.error_in_cluster(source, message);
         }
         Some(origin)
     }

@@ -75,13 +75,12 @@ impl Operator {
 fn equals(key: &Value, value: &Value, budget: &Budget) -> Result<bool, Error> {
     match (key, value) {
         (Value::Int(_) | Value::Float(_), Value::String(text)) => Ok(text.parse().ok() == key.as_f64()),
-        (Value::String(text), _) => match (as_durations(key, value), Quantity::parse(text), value.as_str()) {
-            (Some(order), _, _) => Ok(order.is_eq()),
-            (None, Some(quantity), _) => Ok(key == value
-                || Quantity::parse(value.text()).and_then(|other| quantity.compare(other)) == Some(Ordering::Equal)),
-            (None, None, Some(pattern)) => budget.matches(pattern, text),
-            (None, None, None) => Ok(false),
-        },
+        (Value::String(text), _) => {
+            match as_durations(key, value).or_else(|| Quantity::parse(text)?.compare(Quantity::parse(value.text())?)) {
+                Some(order) => Ok(order.is_eq()),
+                None => value.as_str().map_or(Ok(false), |pattern| budget.matches(pattern, text)),
+            }
+        }
         _ => Ok(key == value),
     }
 }

@@ -23,6 +23,8 @@ pub(crate) struct Run<'a> {
     pub(crate) budget: &'a Budget,
     /// What the last [`Error::Pending`] was for.
     pub(crate) pending: &'a Cell<Option<Need>>,
+    /// The last context entry that there was nobody to ask for.
+    pub(crate) unavailable: Cell<Option<Text>>,
     values: OnceCell<Option<Value>>,
     entry_chain: Cell<usize>,
 }
@@ -56,11 +58,22 @@ impl<'a> Run<'a> {
         pending: &'a Cell<Option<Need>>,
     ) -> Self {
         let Evaluation { request, world, now, .. } = evaluation;
-        Self { request, world, now, policy, rule, budget, pending, values: OnceCell::new(), entry_chain: Cell::new(0) }
+        Self {
+            request,
+            world,
+            now,
+            policy,
+            rule,
+            budget,
+            pending,
+            unavailable: Cell::new(None),
+            values: OnceCell::new(),
+            entry_chain: Cell::new(0),
+        }
     }
 
     pub(crate) fn with_request(&self, request: &'a Request) -> Self {
-        Self { request, values: self.values.clone(), entry_chain: Cell::new(0), ..*self }
+        Self { request, unavailable: Cell::new(None), values: self.values.clone(), entry_chain: Cell::new(0), ..*self }
     }
 
     /// Asks the world. This is the one way out of a policy, so a namespaced one is confined here.

@@ -119,6 +119,17 @@ impl Filter {
             .flatten()
     }
 
+    /// The operations for which this holds whatever else the request is.
+    pub(crate) fn certain_operations(&self) -> Operations {
+        match self {
+            Self::Operations(operations) => *operations,
+            Self::Any(parts) => {
+                parts.iter().fold(Operations::default(), |all, part| all.union(part.certain_operations()))
+            }
+            _ => Operations::default(),
+        }
+    }
+
     pub(crate) fn holds(&self, run: &Run<'_>, side: Side) -> Result<bool, Undecided> {
         let request = run.request;
         let any_matches = |patterns: &[Text], text: &str| -> Result<bool, Undecided> {

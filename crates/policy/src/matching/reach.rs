@@ -65,12 +65,12 @@ impl Reach {
     }
 
     /// Where no kind is named, every kind is a target.
-    pub(crate) fn targets(&self) -> Vec<Target> {
+    pub(crate) fn targets(&self, among: Operations) -> Vec<Target> {
         let target = |region: &Region| {
             let kind = region.kind.clone().unwrap_or_else(|| KindSelector::new("*", "*", "*", ""));
-            Target { kind, operations: region.operations }
+            Some(Target { kind, operations: region.operations.intersect(among)? })
         };
-        let mut targets: Vec<Target> = self.0.iter().map(target).collect();
+        let mut targets: Vec<Target> = self.0.iter().filter_map(target).collect();
         targets.sort();
         targets.dedup();
         targets

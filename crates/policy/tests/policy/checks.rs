@@ -99,3 +99,14 @@ fn a_stored_rule_that_cannot_run_gives_an_error_for_what_it_matches() {
     assert!(Stub::failing().outcome(&broken, "").starts_with("error: the rule cannot be run"));
     assert_eq!(Stub::failing().outcome(&broken, "object: {kind: Secret}"), "none");
 }
+
+#[test]
+fn a_rule_against_a_subresource_has_no_existing_violations() {
+    let debug = "operation: UPDATE, subResource: ephemeralcontainers, oldObject: {apiVersion: v1, kind: Pod}";
+    check("match: {resources: {kinds: [Pod/ephemeralcontainers]}}, validate: {deny: {}}", debug, "fail");
+}
+
+#[test]
+fn a_wildcard_matches_text_that_looks_like_a_number() {
+    check("validate: {deny: {conditions: [{key: '3', operator: NotEquals, value: '?*'}]}}", "", "pass");
+}

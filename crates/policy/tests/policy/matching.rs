@@ -86,6 +86,8 @@ fn rules_for_pods_reach_their_controllers() {
     let only_jobs =
         policy("", rule).merged(&yaml("metadata: {annotations: {pod-policies.kyverno.io/autogen-controllers: Job}}"));
     assert_eq!(Stub::failing().outcome(&only_jobs, deployment), "none");
+    let rollouts = only_jobs.map_strings(&|text| text.replace("Job", "Job,Rollout").into());
+    assert!(Stub::failing().outcome(&rollouts, &deployment.replace("Deployment", "Rollout")).starts_with("fail"));
 }
 
 #[test]

@@ -1,10 +1,12 @@
 //! Accepts connections, and speaks HTTP on them.
 
-use std::{convert::Infallible, pin::pin, time::Duration};
+use std::{convert::Infallible, net::SocketAddr, pin::pin, sync::Arc, time::Duration};
+
+use anyhow::Context;
 
 use bytes::Bytes;
 use http::{HeaderValue, StatusCode, header::CONTENT_TYPE};
-use http_body_util::Full;
+use http_body_util::{BodyExt, Full, LengthLimitError, Limited, combinators::UnsyncBoxBody};
 use hyper::{body::Incoming, service::service_fn};
 use hyper_util::{
     rt::{TokioExecutor, TokioIo, TokioTimer},
@@ -16,23 +18,48 @@ use tokio_rustls::TlsAcceptor;
 const HANDSHAKE_TIMEOUT: Duration = Duration::from_secs(10);
 /// Longer than the API server keeps an idle connection, so that it is never we who close one under a request.
 const IDLE_TIMEOUT: Duration = Duration::from_secs(300);
+const BODY_TIMEOUT: Duration = Duration::from_secs(30);
 const DRAIN_TIMEOUT: Duration = Duration::from_secs(10);
 
-pub(crate) type Request = http::Request<Incoming>;
-pub(crate) type Response = http::Response<Full<Bytes>>;
+pub type Request = http::Request<Incoming>;
+pub type Response = http::Response<UnsyncBoxBody<Bytes, Infallible>>;
 
-pub(crate) fn response(status: StatusCode, content_type: &'static str, body: String) -> Response {
-    let mut response = Response::new(body.into());
+pub async fn bind(address: SocketAddr) -> anyhow::Result<TcpListener> {
+    TcpListener::bind(address).await.with_context(|| format!("cannot listen on {address}"))
+}
+
+pub fn acceptor(certificates: Arc<dyn rustls::server::ResolvesServerCert>) -> anyhow::Result<TlsAcceptor> {
+    let builder = rustls::ServerConfig::builder_with_provider(rustls::crypto::aws_lc_rs::default_provider().into());
+    let mut config =
+        builder.with_safe_default_protocol_versions()?.with_no_client_auth().with_cert_resolver(certificates);
+    config.alpn_protocols = vec![b"h2".to_vec(), b"http/1.1".to_vec()];
+    Ok(Arc::new(config).into())
+}
+
+/// The whole body, if it is within `limit` and arrives in time.
+pub async fn read_body(body: Incoming, limit: usize) -> Result<Bytes, (StatusCode, String)> {
+    match timeout(BODY_TIMEOUT, Limited::new(body, limit).collect()).await {
+        Ok(Ok(collected)) => Ok(collected.to_bytes()),
+        Ok(Err(error)) if error.is::<LengthLimitError>() => {
+            Err((StatusCode::PAYLOAD_TOO_LARGE, format!("the body is larger than {} KiB", limit >> 10)))
+        }
+        Ok(Err(error)) => Err((StatusCode::BAD_REQUEST, error.to_string())),
+        Err(_) => Err((StatusCode::REQUEST_TIMEOUT, "the body did not arrive in time".to_owned())),
+    }
+}
+
+pub fn response(status: StatusCode, content_type: &'static str, body: String) -> Response {
+    let mut response = Response::new(Full::from(body).boxed_unsync());
     *response.status_mut() = status;
     response.headers_mut().insert(CONTENT_TYPE, HeaderValue::from_static(content_type));
     response
 }
 
-pub(crate) fn text(status: StatusCode, body: &str) -> Response {
+pub fn text(status: StatusCode, body: &str) -> Response {
     response(status, "text/plain; charset=utf-8", format!("{body}\n"))
 }
 
-pub(crate) async fn serve<Handler, Answer>(
+pub async fn serve<Handler, Answer>(
     socket: TcpListener,
     tls: Option<TlsAcceptor>,
     stop: impl Future<Output = ()>,

@@ -1,7 +1,10 @@
 //! `/healthz`, `/readyz` and `/metrics`.
 
 use std::{
-    sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed},
+    sync::{
+        Mutex, PoisonError,
+        atomic::{AtomicU64, Ordering::Relaxed},
+    },
     time::Duration,
 };
 
@@ -10,31 +13,39 @@ use http::StatusCode;
 use crate::listener::{Request, Response, text};
 
 #[derive(Default)]
-pub(crate) struct Health {
-    /// It stays set through a later outage of the API server, since the policies that we hold are still enforced.
-    is_ready: AtomicBool,
+pub struct Health {
+    /// The components that are not ready yet. One stays ready through a later outage of the API server.
+    waiting: Mutex<Vec<String>>,
     allowed: AtomicU64,
     denied: AtomicU64,
     microseconds: AtomicU64,
 }
 
 impl Health {
-    pub(crate) fn set_ready(&self) {
-        if !self.is_ready.swap(true, Relaxed) {
-            tracing::info!("ready");
+    pub fn waiting_for(components: &[String]) -> Self {
+        Self { waiting: components.to_vec().into(), ..Self::default() }
+    }
+
+    pub fn set_ready(&self, component: &str) {
+        if self.waiting.lock().unwrap_or_else(PoisonError::into_inner).extract_if(.., |name| name == component).count()
+            > 0
+        {
+            tracing::info!("{component} is ready");
         }
     }
 
-    pub(crate) fn count(&self, is_allowed: bool, took: Duration) {
+    pub fn count_admission(&self, is_allowed: bool, took: Duration) {
         (if is_allowed { &self.allowed } else { &self.denied }).fetch_add(1, Relaxed);
         self.microseconds.fetch_add(took.as_micros() as u64, Relaxed);
     }
 
-    pub(crate) fn respond(&self, request: &Request) -> Response {
+    pub fn respond(&self, request: &Request) -> Response {
         match request.uri().path() {
             "/healthz" => text(StatusCode::OK, "ok"),
-            "/readyz" if self.is_ready.load(Relaxed) => text(StatusCode::OK, "ok"),
-            "/readyz" => text(StatusCode::SERVICE_UNAVAILABLE, "the policies are not in force yet"),
+            "/readyz" => match self.waiting.lock().unwrap_or_else(PoisonError::into_inner).as_slice() {
+                [] => text(StatusCode::OK, "ok"),
+                waiting => text(StatusCode::SERVICE_UNAVAILABLE, &format!("not ready: {}", waiting.join(", "))),
+            },
             "/metrics" => text(StatusCode::OK, &self.metrics()),
             _ => text(StatusCode::NOT_FOUND, "not found"),
         }

@@ -1,0 +1,337 @@
+//! What Git wants beside what the cluster has. Any failure fails the whole, so nothing is pruned on partial knowledge.
+
+use std::{
+    collections::{BTreeMap, BTreeSet, HashMap},
+    sync::Arc,
+};
+
+use fairway_cluster::{Key, Resource, version_of};
+use fairway_gitops::{Condition, Difference, Id, Project, unbuilt, url};
+use fairway_manifest::{Gvk, Text, Value, json};
+use fairway_source::{Manifest, Rendered, Repository};
+use tokio::time::Instant;
+
+use crate::{
+    Workspace,
+    destination::{Connection, Live, Site, Watch},
+    sync::{self, Mode},
+};
+
+pub struct Comparison {
+    pub revision: Text,
+    /// Sorted by identity.
+    pub items: Vec<Item>,
+    pub(crate) warnings: Vec<Condition>,
+    pub(crate) project: Project,
+    pub(crate) site: Arc<Site>,
+    pub(crate) connection: Connection,
+}
+
+pub struct Item {
+    pub id: Id,
+    pub gvk: Gvk,
+    /// Null for an object that Git no longer has.
+    pub target: Value,
+    /// Null for an object that is missing, or that we may not look at.
+    pub live: Value,
+    pub state: State,
+    pub(crate) origin: Text,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum State {
+    Synced,
+    OutOfSync,
+    /// Another Application has it and wants it, so it is left alone.
+    Shared,
+    /// The project or the cluster's Secret forbids it.
+    Refused(String),
+}
+
+/// What one Application's comparisons carry over. It also keeps its clone and its watches alive.
+#[derive(Default)]
+pub struct Memory {
+    repository: Option<Arc<Repository>>,
+    rendered: Option<Arc<Rendered>>,
+    pub(crate) watches: HashMap<Gvk, Vec<Arc<Watch>>>,
+    /// Differences that remained after our own write or a dry run of it: defaults, other spellings, mutations.
+    pub(crate) accepted: HashMap<Id, Difference>,
+    /// Objects that the watch keeps no copy of.
+    fetched: HashMap<Id, Value>,
+}
+
+impl Workspace {
+    fn permitted_site(&self, application: &Value) -> Result<(Project, Arc<Site>), Condition> {
+        let (project, destination) = (self.admit(application)?, application.at(&["spec", "destination"]));
+        let site = self.site(destination)?;
+        project
+            .allows_destination(&site.destination, destination.field("namespace").text())
+            .map_err(Condition::invalid_spec)?;
+        unbuilt::check_settings(&self.config("argocd-cm").map_err(Condition::comparison)?)
+            .and_then(|()| unbuilt::check_project(&project))
+            .map_err(Condition::invalid_spec)?;
+        Ok((project, site))
+    }
+
+    /// Checks the spec against its project, and renders `revision` or else its own target. Returns the commit too.
+    pub async fn render(
+        &self,
+        application: &Value,
+        revision: Option<&str>,
+        fresh_since: Instant,
+        memory: &mut Memory,
+    ) -> Result<(Text, Arc<Rendered>), Condition> {
+        let (project, _) = self.permitted_site(application)?;
+        check_source(application, &project)?;
+        let source = application.at(&["spec", "source"]);
+        let access = self.access(source.field("repoURL").text(), project.name()).map_err(Condition::comparison)?;
+        let repository = memory.repository.insert(self.repositories.open(access).map_err(Condition::comparison)?);
+        let commit = repository
+            .resolve(revision.unwrap_or(source.field("targetRevision").text()), fresh_since)
+            .await
+            .map_err(Condition::comparison)?;
+        let rendered =
+            repository.render(&commit, source, memory.rendered.take()).await.map_err(Condition::comparison)?;
+        Ok((commit, memory.rendered.insert(rendered).clone()))
+    }
+
+    /// What Git says is no older than `fresh_since`.
+    pub(crate) async fn compare(
+        &self,
+        application: &Value,
+        revision: Option<&str>,
+        fresh_since: Instant,
+        memory: &mut Memory,
+    ) -> Result<Comparison, Condition> {
+        let (revision, rendered) = self.render(application, revision, fresh_since, memory).await?;
+        let (project, site) = self.permitted_site(application)?;
+        let gvks: Vec<Gvk> = rendered.manifests.iter().map(|manifest| Gvk::of(&manifest.object)).collect();
+        let comparison = Comparison { revision, ..Comparison::empty(project, site, &gvks, fresh_since).await? };
+        self.fill(comparison, application, &rendered.manifests, memory).await
+    }
+
+    /// Compares with nothing, which lists all that the Application owns.
+    pub(crate) async fn compare_with_nothing(
+        &self,
+        application: &Value,
+        fresh_since: Instant,
+        memory: &mut Memory,
+    ) -> Result<Comparison, Condition> {
+        let (project, site) = self.permitted_site(application)?;
+        self.fill(Comparison::empty(project, site, &[], fresh_since).await?, application, &[], memory).await
+    }
+
+    async fn fill(
+        &self,
+        mut comparison: Comparison,
+        application: &Value,
+        manifests: &[Manifest],
+        memory: &mut Memory,
+    ) -> Result<Comparison, Condition> {
+        let key: Key = (application.namespace().into(), application.name().into());
+        let mut items = comparison.targets(application, manifests)?;
+        let (site, Connection { cluster, discovery }) = (comparison.site.clone(), comparison.connection.clone());
+        let wanted =
+            items.values().filter(|item| !matches!(item.state, State::Refused(_))).map(|item| item.gvk.clone());
+        let recorded = [
+            application.at(&["status", "resources"]),
+            application.at(&["status", "operationState", "syncResult", "resources"]),
+        ];
+        let held: BTreeSet<Gvk> = recorded
+            .into_iter()
+            .flat_map(Value::items)
+            .filter(|entry| entry.field("status").text() != "Unknown")
+            .map(Gvk::from_fields)
+            .collect();
+        let served = held.iter().filter_map(|gvk| {
+            discovery
+                .of_kind(&gvk.group, &gvk.kind)
+                .min_by_key(|found| found.gvk != *gvk)
+                .map(|found| found.gvk.clone())
+        });
+        let mut watches = HashMap::new();
+        for gvk in wanted.chain(served).collect::<BTreeSet<Gvk>>() {
+            if let Some(resource) = comparison.resource(&gvk) {
+                watches.insert(gvk, site.watches(&cluster, resource).await.map_err(Condition::comparison)?);
+            }
+        }
+        memory.watches = watches;
+        for (gvk, watch) in
+            memory.watches.iter().flat_map(|(gvk, watches)| watches.iter().map(move |watch| (gvk, watch)))
+        {
+            for ((namespace, name), live) in watch
+                .owned_by(&key)
+                .map_err(|error| Condition::comparison(format!("cannot watch {}: {error}", gvk.kind)))?
+            {
+                let id = Id { group: gvk.group.clone(), kind: gvk.kind.clone(), namespace, name };
+                if !items.contains_key(&id) && comparison.permits(&id).is_ok() {
+                    let live = json::parse(live.json.unwrap_or_default().as_bytes()).map_err(Condition::comparison)?;
+                    items.insert(
+                        id.clone(),
+                        Item {
+                            id,
+                            gvk: gvk.clone(),
+                            target: Value::Null,
+                            live,
+                            state: State::OutOfSync,
+                            origin: Text::default(),
+                        },
+                    );
+                }
+            }
+        }
+        for item in items.values_mut().filter(|item| !item.target.is_null() && item.state == State::OutOfSync) {
+            let name = (item.id.namespace.clone(), item.id.name.clone());
+            let found = memory
+                .watches
+                .get(&item.gvk)
+                .into_iter()
+                .flatten()
+                .find_map(|watch| watch.mirror.read(|all| all.get(&name).cloned()).ok()?);
+            let Some(live) = found else { continue };
+            if let Some((namespace, name)) =
+                live.owner.as_ref().filter(|owner| **owner != key && self.is_wanted_by(owner, &item.id))
+            {
+                comparison.warnings.push(Condition::new(
+                    "SharedResourceWarning",
+                    format!("{} is part of applications {}/{} and {namespace}/{name}", item.id, key.0, key.1),
+                ));
+                item.state = State::Shared;
+            } else {
+                comparison.examine(item, live, memory).await?;
+            }
+        }
+        memory.accepted.retain(|id, _| items.contains_key(id));
+        memory.fetched.retain(|id, _| items.contains_key(id));
+        comparison.items = items.into_values().collect();
+        Ok(comparison)
+    }
+
+    fn is_wanted_by(&self, owner: &Key, id: &Id) -> bool {
+        let Ok(application) = self.application(owner) else { return true };
+        let wants = |entry: &Value| Id::from_fields(entry) == *id && !entry.field("requiresPruning").is_true();
+        application.is_some_and(|application| application.at(&["status", "resources"]).items().iter().any(wants))
+    }
+}
+
+fn check_source(application: &Value, project: &Project) -> Result<(), Condition> {
+    let repository = application.at(&["spec", "source", "repoURL"]).text();
+    let checked = unbuilt::check_spec(application.field("spec"))
+        .and_then(|()| url::check(repository))
+        .and_then(|()| project.allows_repository(repository));
+    checked.map_err(Condition::invalid_spec)
+}
+
+impl Comparison {
+    async fn empty(project: Project, site: Arc<Site>, kinds: &[Gvk], fresh_since: Instant) -> Result<Self, Condition> {
+        let connection = site
+            .connection(kinds, fresh_since)
+            .await
+            .map_err(|error| Condition::comparison(format!("cluster {}: {error}", site.destination.server)))?;
+        Ok(Self { revision: Text::default(), items: Vec::new(), warnings: Vec::new(), project, site, connection })
+    }
+
+    pub(crate) fn resource(&self, gvk: &Gvk) -> Option<&Resource> {
+        self.connection.discovery.of_kind(&gvk.group, &gvk.kind).find(|found| found.gvk == *gvk)
+    }
+
+    pub(crate) fn permits(&self, id: &Id) -> Result<(), String> {
+        self.project.allows_object(&self.site.destination, id)?;
+        if self.site.manages(&id.namespace) {
+            Ok(())
+        } else {
+            Err(format!("{id} is outside the namespaces that the cluster's Secret lists"))
+        }
+    }
+
+    pub fn is_synced(&self) -> bool {
+        self.items.iter().all(|item| item.state == State::Synced)
+    }
+
+    /// Gives each manifest its namespace and its mark. Of two with one identity, the later counts.
+    fn targets(&mut self, application: &Value, manifests: &[Manifest]) -> Result<BTreeMap<Id, Item>, Condition> {
+        let mut items: BTreeMap<Id, Item> = BTreeMap::new();
+        for Manifest { object, origin } in manifests {
+            let (gvk, fail) = (Gvk::of(object), |message: &str| Condition::comparison(format!("{origin}: {message}")));
+            unbuilt::check_manifest(object).map_err(|message| fail(&message))?;
+            let defines = |crd: &&Value| {
+                crd.at(&["spec", "group"]).text() == gvk.group
+                    && crd.at(&["spec", "names"]).kind() == gvk.kind
+                    && Id::of(crd).is_crd()
+            };
+            let is_namespaced = match self.resource(&gvk) {
+                Some(resource) => resource.is_namespaced,
+                None => match manifests.iter().map(|manifest| &manifest.object).find(defines) {
+                    Some(crd) => crd.at(&["spec", "scope"]).text() == "Namespaced",
+                    None => {
+                        return Err(fail(&format!(
+                            "the destination serves no kind {} in {}",
+                            gvk.kind,
+                            gvk.api_version()
+                        )));
+                    }
+                },
+            };
+            let namespace = [object.namespace(), application.at(&["spec", "destination", "namespace"]).text()]
+                .into_iter()
+                .find(|name| !name.is_empty());
+            let placed = match namespace {
+                _ if !is_namespaced => object.without(&["metadata", "namespace"]),
+                Some(namespace) => object.with(&["metadata", "namespace"], namespace.into()),
+                None => return Err(fail("neither the object nor the destination has a namespace")),
+            };
+            let id = Id::of(&placed);
+            if !sync::is_name(&id.name) || (is_namespaced && !sync::is_name(&id.namespace)) {
+                return Err(fail("its name or namespace is not valid"));
+            }
+            let state = self
+                .permits(&id)
+                .map_or_else(|message| State::Refused(format!("{origin}: {message}")), |()| State::OutOfSync);
+            let item = Item {
+                id: id.clone(),
+                gvk,
+                target: self.site.tracker.mark(&placed, application),
+                live: Value::Null,
+                state,
+                origin: origin.clone(),
+            };
+            if let Some(earlier) = items.insert(id, item) {
+                self.warnings.push(Condition::new(
+                    "RepeatedResourceWarning",
+                    format!("{} is in both {} and {origin}", earlier.id, earlier.origin),
+                ));
+            }
+        }
+        Ok(items)
+    }
+
+    /// Finds out whether a live object is what its target would make it.
+    async fn examine(&self, item: &mut Item, live: Live, memory: &mut Memory) -> Result<(), Condition> {
+        item.live = match (live.json, memory.fetched.get(&item.id)) {
+            (Some(text), _) => json::parse(text.as_bytes()).map_err(Condition::comparison)?,
+            (None, Some(known)) if version_of(known) == live.version => known.clone(),
+            (None, _) => {
+                let found = sync::read(self, item).await.map_err(Condition::comparison)?;
+                memory.fetched.insert(item.id.clone(), found.clone());
+                found
+            }
+        };
+        if item.live.is_null() {
+            return Ok(());
+        }
+        let difference = Difference::between(&item.target, &item.live);
+        if difference.is_none() || memory.accepted.get(&item.id) == difference.as_ref() {
+            item.state = State::Synced;
+        } else if let Some(difference) =
+            difference.filter(|_| fairway_gitops::was_last_applied(&item.target, &item.live))
+        {
+            // Git has not changed, so this is drift or only another spelling. A dry run tells which.
+            let answer = sync::apply(self, item, Mode { is_dry_run: true, is_strict: false }).await;
+            if answer.is_ok_and(|answer| Difference::between(&item.target, &answer).as_ref() == Some(&difference)) {
+                memory.accepted.insert(item.id.clone(), difference);
+                item.state = State::Synced;
+            }
+        }
+        Ok(())
+    }
+}

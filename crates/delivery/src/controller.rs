@@ -1,0 +1,119 @@
+//! Starts, wakes and stops the workers, and looks after projects.
+
+use std::{
+    collections::HashMap,
+    sync::{Arc, PoisonError},
+    time::Duration,
+};
+
+use fairway_cluster::{Error, Key, Method};
+use fairway_gitops::{Project, with_cascade};
+use fairway_manifest::{Value, duration, object};
+use tokio::{
+    sync::{Notify, watch},
+    task::JoinHandle,
+    time::Instant,
+};
+
+use crate::{Workspace, projects_path, worker::Worker};
+
+const DEFAULT_POLL: Duration = Duration::from_secs(120);
+const PROJECT_CHECK: Duration = Duration::from_secs(2);
+
+/// Runs until it is dropped. `on_ready` is called once the `default` project exists.
+pub async fn run(workspace: Arc<Workspace>, on_ready: impl FnOnce()) {
+    while let Err(error) = create_default_project(&workspace).await {
+        tracing::warn!("cannot create the project `default`: {error}");
+        tokio::time::sleep(PROJECT_CHECK).await;
+    }
+    on_ready();
+    let projects = async {
+        loop {
+            if let Err(error) = release_projects(&workspace).await {
+                tracing::warn!("cannot release a deleted project: {error}");
+            }
+            tokio::time::sleep(PROJECT_CHECK).await;
+        }
+    };
+    tokio::join!(projects, dispatch(&workspace));
+}
+
+async fn dispatch(workspace: &Arc<Workspace>) {
+    let (mut wakes, polls) = (workspace.wakes.subscribe(), watch::Sender::new(Instant::now()));
+    let mut workers: HashMap<Key, (Arc<Notify>, JoinHandle<()>)> = HashMap::new();
+    let mut woken: Option<Key> = None;
+    loop {
+        let all = || {
+            workspace.applications.read(|all| all.keys().chain(workers.keys()).cloned().collect()).unwrap_or_default()
+        };
+        for key in woken.map_or_else(all, |key| vec![key]) {
+            let Ok(found) = workspace.application(&key) else { continue };
+            if found.is_some() && workspace.is_enabled(&key.0) {
+                let start = || {
+                    let wake = Arc::new(Notify::new());
+                    (wake.clone(), tokio::spawn(Worker::run(workspace.clone(), key.clone(), wake, polls.subscribe())))
+                };
+                workers.entry(key.clone()).and_modify(|(wake, _)| wake.notify_one()).or_insert_with(start);
+            } else if let Some((_, task)) = workers.remove(&key) {
+                task.abort();
+            }
+        }
+        let next_poll = poll_interval(workspace).and_then(|interval| polls.borrow().checked_add(interval));
+        woken = tokio::select! {
+            // If wakes were missed, everything is looked at.
+            wake = wakes.recv() => wake.ok().flatten(),
+            () = tokio::time::sleep_until(next_poll.unwrap_or_else(Instant::now)), if next_poll.is_some() => {
+                polls.send_replace(Instant::now());
+                workspace.sites.lock().unwrap_or_else(PoisonError::into_inner).values().for_each(|site| site.forget_unused());
+                None
+            }
+        };
+    }
+}
+
+/// `timeout.reconciliation`, where 0 turns polling off.
+fn poll_interval(workspace: &Workspace) -> Option<Duration> {
+    match workspace
+        .config("argocd-cm")
+        .ok()
+        .and_then(|data| duration::parse(data.field("timeout.reconciliation").text().trim()))
+    {
+        Some(0) => None,
+        given => Some(given.map_or(DEFAULT_POLL, |nanoseconds| {
+            Duration::from_nanos(nanoseconds.max(duration::SECOND).unsigned_abs())
+        })),
+    }
+}
+
+/// As in Argo CD it allows everything, to Applications in our own namespace.
+async fn create_default_project(workspace: &Workspace) -> Result<(), Error> {
+    let spec = object! {
+        "sourceRepos": Value::array(["*"]),
+        "destinations": Value::array([object! { "server": "*", "namespace": "*" }]),
+        "clusterResourceWhitelist": Value::array([object! { "group": "*", "kind": "*" }]),
+    };
+    let project = object! { "apiVersion": "argoproj.io/v1alpha1", "kind": "AppProject", "metadata": object! { "name": "default" }, "spec": spec };
+    if workspace.project("default")?.is_none() {
+        workspace
+            .projects
+            .caught_up(&workspace.cluster.save(&projects_path(&workspace.options.namespace), None, &project).await?)
+            .await;
+    }
+    Ok(())
+}
+
+/// Lets a deleted project go once no Application uses it.
+async fn release_projects(workspace: &Workspace) -> Result<(), Error> {
+    let is_held =
+        |project: &&Value| !project.meta("deletionTimestamp").is_null() && with_cascade(project, None) != **project;
+    for project in
+        workspace.projects.read(|all| all.values().filter(is_held).cloned().map(Project).collect::<Vec<Project>>())?
+    {
+        if !workspace.is_in_use(&project)? {
+            let metadata = object! { "finalizers": with_cascade(&project.0, None).meta("finalizers"), "resourceVersion": project.0.meta("resourceVersion") };
+            let path = format!("{}/{}", projects_path(&workspace.options.namespace), project.name());
+            workspace.cluster.write(Method::PATCH, &path, &object! { "metadata": metadata }).await?;
+        }
+    }
+    Ok(())
+}

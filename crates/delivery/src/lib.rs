@@ -1,0 +1,33 @@
+//! Delivers Applications: compares Git with a cluster, and syncs. The API shares its view of both.
+
+mod comparison;
+mod controller;
+mod deletion;
+mod destination;
+mod inspection;
+mod operation;
+mod settings;
+mod status;
+mod sync;
+mod worker;
+mod workspace;
+
+pub use comparison::{Comparison, Item, Memory, State};
+pub use controller::run;
+pub use inspection::Shown;
+pub use settings::{IN_CLUSTER, SECRET_TYPE, Stored};
+pub use workspace::{Options, Workspace};
+
+/// The path of the Applications in a namespace.
+pub fn applications_path(namespace: &str) -> String {
+    format!("/apis/argoproj.io/v1alpha1/namespaces/{namespace}/applications")
+}
+
+pub fn projects_path(namespace: &str) -> String {
+    format!("/apis/argoproj.io/v1alpha1/namespaces/{namespace}/appprojects")
+}
+
+/// Whether an operation in this state has yet to end.
+pub fn is_running(state: &fairway_manifest::Value) -> bool {
+    matches!(state.field("phase").text(), "Running" | "Terminating")
+}

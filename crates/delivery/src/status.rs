@@ -1,0 +1,106 @@
+//! An Application's `status`, in Argo CD's shape.
+
+use std::collections::BTreeSet;
+
+use fairway_gitops::{
+    Condition,
+    health::{self, Health, Status},
+    timestamp,
+};
+use fairway_manifest::{Text, Value, object};
+use jiff::Timestamp;
+
+use crate::{Comparison, Item, State};
+
+impl Item {
+    pub fn health(&self) -> Option<Health> {
+        match self.state {
+            State::Refused(_) | State::Shared => None,
+            _ if self.live.is_null() => Some(Health(Status::Missing, String::new())),
+            _ => health::assess(&self.live),
+        }
+    }
+
+    pub fn images(&self) -> impl Iterator<Item = &str> {
+        let specs =
+            [&["spec"][..], &["spec", "template", "spec"], &["spec", "jobTemplate", "spec", "template", "spec"]]
+                .map(|keys| self.live.at(keys));
+        let containers = specs
+            .into_iter()
+            .flat_map(|spec| ["initContainers", "containers"].map(|key| spec.field(key).items()))
+            .flatten();
+        containers.filter_map(|container| container.field("image").as_str())
+    }
+
+    fn to_status(&self) -> Value {
+        let status = match self.state {
+            State::Synced => "Synced",
+            State::OutOfSync | State::Shared => "OutOfSync",
+            State::Refused(_) => "Unknown",
+        };
+        let own = object! { "version": &self.gvk.version, "status": status, "requiresPruning": self.target.is_null(), "health": self.health().map(|health| health.to_fields()) };
+        self.id.to_fields().merged(&own).compact()
+    }
+}
+
+/// Whether the destination namespace has yet to be given the metadata that the spec asks for.
+pub(crate) fn has_new_namespace_metadata(application: &Value) -> bool {
+    let (policy, result) =
+        (application.at(&["spec", "syncPolicy"]), application.at(&["status", "operationState", "syncResult"]));
+    policy.field("syncOptions").texts().any(|option| option == "CreateNamespace=true")
+        && policy
+            .given("managedNamespaceMetadata")
+            .is_some_and(|wanted| wanted != result.field("managedNamespaceMetadata"))
+}
+
+/// The Application with what a comparison found. `reconciledAt` moves only if something else does, or if `is_asked_for`.
+pub(crate) fn with_comparison(
+    application: &Value,
+    compared: &Result<Comparison, Condition>,
+    extra: Option<&Condition>,
+    home: &str,
+    is_asked_for: bool,
+) -> Value {
+    let (old, spec, now) = (application.field("status"), application.field("spec"), timestamp(Timestamp::now()));
+    let (sync, revision, health, conditions, mut status) = match compared {
+        Ok(comparison) => {
+            let items = &comparison.items;
+            let images: BTreeSet<&str> = items.iter().flat_map(Item::images).collect();
+            let status = (old.with(&["resources"], Value::array(items.iter().map(Item::to_status))))
+                .with(&["summary"], object! { "images": Value::array(images) }.compact())
+                .with(&["sourceType"], "Directory".into());
+            let health = items.iter().filter_map(Item::health).map(|health| health.0).max().unwrap_or(Status::Healthy);
+            let is_synced = comparison.is_synced() && !has_new_namespace_metadata(application);
+            (
+                if is_synced { "Synced" } else { "OutOfSync" },
+                comparison.revision.clone(),
+                health,
+                comparison.warnings.as_slice(),
+                status,
+            )
+        }
+        // The list of resources stays: it says which kinds to look in for what is ours.
+        Err(condition) => ("Unknown", Text::default(), Status::Unknown, std::slice::from_ref(condition), old.clone()),
+    };
+    let since =
+        |before: Option<&Value>| before.and_then(|before| before.given("lastTransitionTime")).unwrap_or(&now).clone();
+    let condition = |Condition { kind, message }: &Condition| {
+        let before = old.field("conditions").items().iter().find(|found| found.field("message").text() == message);
+        object! { "type": *kind, "message": message.as_str(), "lastTransitionTime": since(before) }
+    };
+    let (health, conditions) =
+        (format!("{health:?}"), Value::array(extra.into_iter().chain(conditions).take(20).map(condition)));
+    let unchanged = old.given("health").filter(|before| before.field("status").text() == health);
+    let compared_to = object! { "source": spec.field("source"), "destination": spec.field("destination") }.compact();
+    status = (status
+        .with(&["sync"], object! { "status": sync, "revision": revision, "comparedTo": compared_to }.compact()))
+    .with(&["health"], object! { "lastTransitionTime": since(unchanged), "status": health })
+    .with(&["conditions"], conditions)
+    .with(&["controllerNamespace"], home.into())
+    .without(&["resourceHealthSource"])
+    .compact();
+    if is_asked_for || status != *old {
+        status = status.with(&["reconciledAt"], now);
+    }
+    application.with(&["status"], status)
+}

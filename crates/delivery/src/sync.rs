@@ -1,0 +1,300 @@
+//! One attempt at a sync: plan, check every step by a dry run, then write.
+
+use fairway_cluster::{Error, Method, version_of};
+use fairway_gitops::{Difference, Id, applied_form, has_option, kind_order, secrets};
+use fairway_manifest::{Gvk, Value, object};
+use tokio::time::Instant;
+
+use crate::{Comparison, Item, Memory, State};
+
+const CONFLICT_RETRIES: usize = 5;
+/// How often a kind that a CRD has just defined is looked for, a quarter of a second apart.
+const DISCOVERY_ATTEMPTS: usize = 40;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Mode {
+    pub(crate) is_dry_run: bool,
+    /// Whether unknown fields are refused.
+    pub(crate) is_strict: bool,
+}
+
+/// The result of each step, and why the attempt failed if it did.
+pub(crate) struct Attempt {
+    pub(crate) results: Vec<Value>,
+    pub(crate) failure: Option<String>,
+}
+
+/// A name that stays one part of a path, as the API server demands too.
+pub(crate) fn is_name(name: &str) -> bool {
+    !matches!(name, "" | "." | "..") && name.bytes().all(|byte| byte.is_ascii_graphic() && !b"/%?#\\".contains(&byte))
+}
+
+/// `should_stop` is asked between kinds.
+pub(crate) async fn attempt(
+    comparison: &mut Comparison,
+    application: &Value,
+    sync: &Value,
+    memory: &mut Memory,
+    should_stop: impl Fn() -> bool,
+) -> Attempt {
+    let has = |option: &str| sync.field("syncOptions").texts().any(|given| given == option);
+    let chosen: Vec<Id> = sync.field("resources").items().iter().map(Id::from_fields).collect();
+    let is_chosen = |id: &Id| {
+        chosen.is_empty()
+            || chosen.iter().any(|one| {
+                (&one.group, &one.kind, &one.name) == (&id.group, &id.kind, &id.name)
+                    && ["", &id.namespace].contains(&one.namespace.as_str())
+            })
+    };
+    let all = std::mem::take(&mut comparison.items);
+    let namespace = match namespace_step(comparison, application, &all, has("CreateNamespace=true")).await {
+        Ok(step) => step,
+        Err(error) => return Attempt { results: Vec::new(), failure: Some(error.to_string()) },
+    };
+    let is_needed = |item: &&Item| {
+        is_chosen(&item.id)
+            && item.state != State::Shared
+            && !(item.state == State::Synced && has("ApplyOutOfSyncOnly=true"))
+    };
+    let mut steps: Vec<&Item> = all.iter().filter(is_needed).chain(&namespace).collect();
+    // Prunes come first, so that what a new object replaces, such as an Ingress for the same host, is out of its way.
+    steps.sort_by_key(|item| (!item.target.is_null(), kind_order(&item.id.kind)));
+    let (may_prune, is_dry_run) = (sync.field("prune").is_true(), sync.field("dryRun").is_true());
+    let mut runner = Runner {
+        comparison,
+        memory,
+        may_prune,
+        is_strict: !has("Validate=false"),
+        results: Vec::new(),
+        failures: Vec::new(),
+    };
+
+    let is_new_namespace = |name: &str| {
+        steps.iter().any(|step| step.id.kind == "Namespace" && step.id.name == name && step.live.is_null())
+    };
+    let can_try = |item: &&Item| {
+        matches!(item.state, State::Refused(_))
+            || (runner.comparison.resource(&item.gvk).is_some() && !is_new_namespace(&item.id.namespace))
+    };
+    let (tried, untried): (Vec<&Item>, Vec<&Item>) = steps.iter().copied().partition(can_try);
+    // A Pod is refused while its ServiceAccount is missing, and a binding while its role is: those are left to the write.
+    let needs_earlier = |item: &&Item| {
+        item.live.is_null()
+            && item.state == State::OutOfSync
+            && matches!(item.id.kind.as_str(), "Pod" | "RoleBinding" | "ClusterRoleBinding")
+    };
+    let tried: Vec<&Item> =
+        tried.into_iter().filter(|item| is_dry_run || (item.state != State::Synced && !needs_earlier(item))).collect();
+    runner.run(&tried, true).await;
+    if is_dry_run {
+        runner.results.extend(untried.iter().map(|item| result(item, "Synced", "created (dry run, not checked)")));
+    } else if runner.failures.is_empty() {
+        runner.results.clear();
+        for group in steps.chunk_by(|a, b| {
+            a.target.is_null() == b.target.is_null() && kind_order(&a.id.kind) == kind_order(&b.id.kind)
+        }) {
+            if should_stop() {
+                runner.failures.push("Operation terminated".to_owned());
+            }
+            if !runner.failures.is_empty() {
+                break;
+            }
+            runner.await_kinds(group).await;
+            runner.run(group, false).await;
+        }
+    } else {
+        runner.results.retain(|result| result.field("status").text() == "SyncFailed");
+    }
+    runner.failures.truncate(5);
+    Attempt { results: runner.results, failure: Some(runner.failures.join("; ")).filter(|text| !text.is_empty()) }
+}
+
+/// The destination namespace, if it is to be created or given metadata. It is not tracked, and so is never pruned.
+async fn namespace_step(
+    comparison: &Comparison,
+    application: &Value,
+    items: &[Item],
+    is_wanted: bool,
+) -> Result<Option<Item>, Error> {
+    let (name, metadata) = (
+        application.at(&["spec", "destination", "namespace"]).text(),
+        application.at(&["spec", "syncPolicy", "managedNamespaceMetadata"]),
+    );
+    let target = object! { "apiVersion": "v1", "kind": "Namespace", "metadata": metadata.compact().with(&["name"], name.into()) };
+    let id = Id::of(&target);
+    if !is_wanted || !is_name(name) || items.iter().any(|item| item.id == id) {
+        return Ok(None);
+    }
+    let state = comparison.permits(&id).map_or_else(State::Refused, |()| State::OutOfSync);
+    let mut item =
+        Item { id, gvk: Gvk::of(&target), target, live: Value::Null, state, origin: "CreateNamespace".into() };
+    item.live = read(comparison, &item).await?;
+    Ok((item.live.is_null() || !metadata.is_null()).then_some(item))
+}
+
+struct Runner<'a> {
+    comparison: &'a mut Comparison,
+    memory: &'a mut Memory,
+    may_prune: bool,
+    is_strict: bool,
+    results: Vec<Value>,
+    failures: Vec<String>,
+}
+
+impl Runner<'_> {
+    async fn run(&mut self, items: &[&Item], is_dry_run: bool) {
+        let outcomes = futures::future::join_all(items.iter().map(|item| self.step(item, is_dry_run))).await;
+        for (item, outcome) in items.iter().zip(outcomes) {
+            match outcome {
+                Ok((status, message, answer)) => {
+                    self.results.push(result(
+                        item,
+                        status,
+                        &format!("{message}{}", if is_dry_run { " (dry run)" } else { "" }),
+                    ));
+                    if !is_dry_run && !answer.is_null() {
+                        self.memory.accepted.extend(
+                            Difference::between(&item.target, &answer).map(|difference| (item.id.clone(), difference)),
+                        );
+                    }
+                }
+                Err(message) => {
+                    self.results.push(result(item, "SyncFailed", &message));
+                    self.failures.push(message);
+                }
+            }
+        }
+    }
+
+    async fn step(&self, item: &Item, is_dry_run: bool) -> Result<(&'static str, &'static str, Value), String> {
+        let explain = |error: Error| {
+            format!(
+                "{}: {}",
+                if item.origin.is_empty() { item.id.to_string() } else { item.origin.to_string() },
+                secrets::redacted(&error.to_string(), &item.target)
+            )
+        };
+        if let State::Refused(message) = &item.state {
+            return Err(message.clone());
+        } else if item.target.is_null() && !(self.may_prune && fairway_gitops::may_remove(&item.live, "Prune")) {
+            return Ok(("PruneSkipped", "ignored (requires pruning)", Value::Null));
+        } else if item.target.is_null() {
+            if !is_dry_run {
+                delete(self.comparison, item, "Foreground").await.map_err(explain)?;
+                self.await_watch(item, version_of(&item.live) + 1).await;
+            }
+            return Ok(("Pruned", "pruned", Value::Null));
+        }
+        let mode = Mode { is_dry_run, is_strict: self.is_strict && !has_option(&item.target, "Validate=false") };
+        let answer = apply(self.comparison, item, mode).await.map_err(explain)?;
+        let is_changed = answer.meta("resourceVersion") != item.live.meta("resourceVersion");
+        if is_changed && !is_dry_run {
+            self.await_watch(item, version_of(&answer)).await;
+        }
+        let message = if item.live.is_null() {
+            "created"
+        } else if is_changed || item.state != State::Synced {
+            "configured"
+        } else {
+            "unchanged"
+        };
+        Ok(("Synced", message, answer))
+    }
+
+    /// Waits until the watch shows our write, or the next comparison would take it for drift.
+    async fn await_watch(&self, item: &Item, version: u64) {
+        let key = (item.id.namespace.clone(), item.id.name.clone());
+        let watches = self.memory.watches.get(&item.gvk).into_iter().flatten();
+        for watch in watches.filter(|watch| {
+            watch.namespace.as_ref().is_none_or(|own| *own == key.0) && item.live.meta("deletionTimestamp").is_null()
+        }) {
+            watch.mirror.until(|all| all.get(&key).map_or(item.target.is_null(), |live| live.version >= version)).await;
+        }
+    }
+
+    /// A kind that this very sync has defined takes a moment to be served.
+    async fn await_kinds(&mut self, items: &[&Item]) {
+        let kinds: Vec<Gvk> = items.iter().map(|item| item.gvk.clone()).collect();
+        for _ in 0..DISCOVERY_ATTEMPTS {
+            if kinds.iter().all(|gvk| self.comparison.resource(gvk).is_some()) {
+                return;
+            }
+            tokio::time::sleep(std::time::Duration::from_millis(250)).await;
+            if let Ok(connection) = self.comparison.site.connection(&kinds, Instant::now()).await {
+                self.comparison.connection = connection;
+            }
+        }
+    }
+}
+
+fn result(item: &Item, status: &str, message: &str) -> Value {
+    let phase = if status == "SyncFailed" { "Failed" } else { "Succeeded" };
+    item.id.to_fields().merged(&object! { "version": &item.gvk.version, "status": status, "message": message, "hookPhase": phase, "syncPhase": "Sync" })
+}
+
+fn collection(comparison: &Comparison, item: &Item) -> Result<String, Error> {
+    let resource =
+        comparison.resource(&item.gvk).ok_or_else(|| Error::Answer(format!("it serves no kind {}", item.gvk.kind)))?;
+    Ok(resource.path(Some(&item.id.namespace)))
+}
+
+/// The object as it is now, or null.
+pub(crate) async fn read(comparison: &Comparison, item: &Item) -> Result<Value, Error> {
+    let found =
+        comparison.connection.cluster.find(&format!("{}/{}", collection(comparison, item)?, item.id.name)).await?;
+    Ok(found.unwrap_or_default().without(&["metadata", "managedFields"]))
+}
+
+/// Creates or patches, and returns what the API server made of it.
+pub(crate) async fn apply(comparison: &Comparison, item: &Item, mode: Mode) -> Result<Value, Error> {
+    let (cluster, collection) = (&comparison.connection.cluster, collection(comparison, item)?);
+    let query = format!(
+        "fieldManager=argocd-controller&fieldValidation={}{}",
+        if mode.is_strict { "Strict" } else { "Ignore" },
+        if mode.is_dry_run { "&dryRun=All" } else { "" }
+    );
+    let _place = comparison.site.writers.acquire().await;
+    let (mut live, mut attempts) = (item.live.clone(), 0);
+    loop {
+        let wanted = applied_form(&item.target, &live);
+        // The merge was made against this version, so it must not land on another.
+        let patch = fairway_merge::patch(&live, &wanted)
+            .merged(&object! { "metadata": object! { "resourceVersion": live.meta("resourceVersion") } });
+        let written = match live {
+            Value::Null => cluster.write(Method::POST, &format!("{collection}?{query}"), &wanted).await,
+            _ if wanted == live => return Ok(live),
+            _ => cluster.write(Method::PATCH, &format!("{collection}/{}?{query}", item.id.name), &patch).await,
+        };
+        match written {
+            Err(error)
+                if (error.has_code(409) || (error.has_code(404) && !live.is_null())) && attempts < CONFLICT_RETRIES =>
+            {
+                let now = read(comparison, item).await?;
+                let [owner, before] = [&now, &item.live].map(|object| comparison.site.tracker.owner(object, &item.id));
+                // Another Application got there first. The next comparison decides whose it is.
+                if owner.is_some() && owner != before && owner != comparison.site.tracker.owner(&item.target, &item.id)
+                {
+                    return Err(error);
+                }
+                (live, attempts) = (now, attempts + 1);
+            }
+            other => return other.map(|answer| answer.without(&["metadata", "managedFields"])),
+        }
+    }
+}
+
+/// Deletes the very object that was seen, and not a newer one of its name.
+pub(crate) async fn delete(comparison: &Comparison, item: &Item, propagation: &str) -> Result<(), Error> {
+    let options =
+        object! { "propagationPolicy": propagation, "preconditions": object! { "uid": item.live.meta("uid") } };
+    let _place = comparison.site.writers.acquire().await;
+    match comparison
+        .connection
+        .cluster
+        .write(Method::DELETE, &format!("{}/{}", collection(comparison, item)?, item.id.name), &options)
+        .await
+    {
+        Err(error) if !error.has_code(404) => Err(error),
+        _ => Ok(()),
+    }
+}

@@ -1,0 +1,151 @@
+//! The task that looks after one Application.
+
+use std::{sync::Arc, time::Duration};
+
+use fairway_cluster::{Error, Key, version_of};
+use fairway_gitops::{
+    Condition, REFRESH_ANNOTATION,
+    autosync::{self, Decision, Drift},
+    may_remove,
+};
+use fairway_manifest::Value;
+use jiff::Timestamp;
+use tokio::{
+    sync::{Notify, watch},
+    time::Instant,
+};
+
+use crate::{Comparison, Item, Memory, State, Workspace, operation, status};
+
+/// How soon Git or a cluster that failed is asked again.
+const RETRY: Duration = Duration::from_secs(10);
+/// Changes that come in a burst, as during a rollout, are looked at together.
+const SETTLE: Duration = Duration::from_millis(50);
+const REFRESH: [&str; 3] = ["metadata", "annotations", REFRESH_ANNOTATION];
+
+pub(crate) struct Worker {
+    pub(crate) workspace: Arc<Workspace>,
+    pub(crate) key: Key,
+    pub(crate) memory: Memory,
+    /// What Git said before this does not count.
+    pub(crate) fresh_since: Instant,
+    pub(crate) is_troubled: bool,
+    /// The answer to our last write, which the watch may not have shown yet.
+    written: Value,
+    spec: Value,
+}
+
+impl Worker {
+    /// `polls` gives the start of each round in which every repository is asked once.
+    pub(crate) async fn run(workspace: Arc<Workspace>, key: Key, wake: Arc<Notify>, polls: watch::Receiver<Instant>) {
+        let mut worker = Self {
+            workspace,
+            key,
+            memory: Memory::default(),
+            fresh_since: *polls.borrow(),
+            is_troubled: false,
+            written: Value::Null,
+            spec: Value::Null,
+        };
+        loop {
+            worker.fresh_since = worker.fresh_since.max(*polls.borrow());
+            if std::mem::take(&mut worker.is_troubled) {
+                worker.fresh_since =
+                    worker.fresh_since.max(Instant::now().checked_sub(RETRY).unwrap_or(worker.fresh_since));
+            }
+            let due = Box::pin(worker.reconcile()).await.unwrap_or_else(|error| {
+                if !error.has_code(404) {
+                    tracing::warn!(application = %format_args!("{}/{}", worker.key.0, worker.key.1), "{error}");
+                }
+                worker.is_troubled = true;
+                None
+            });
+            let until_due = due.map(|due| due.duration_since(Timestamp::now()).try_into().unwrap_or_default());
+            let pause = until_due.into_iter().chain(worker.is_troubled.then_some(RETRY)).min().unwrap_or(Duration::MAX);
+            drop(tokio::time::timeout(pause, wake.notified()).await);
+            tokio::time::sleep(SETTLE).await;
+        }
+    }
+
+    pub(crate) async fn write(
+        &mut self,
+        application: &Value,
+        change: impl Fn(&Value) -> Result<Value, Error>,
+    ) -> Result<Value, Error> {
+        self.written = self.workspace.update(application, change).await?;
+        Ok(self.written.clone())
+    }
+
+    /// Returns when it must run again even if nothing happens.
+    async fn reconcile(&mut self) -> Result<Option<Timestamp>, Error> {
+        let Some(watched) = self.workspace.application(&self.key)? else { return Ok(None) };
+        if version_of(&watched) >= version_of(&self.written) {
+            self.written = watched;
+        }
+        let mut application = self.written.clone();
+        if application.given("operation").is_some() {
+            let Some(due) = self.operate(application).await? else { return Ok(None) };
+            application = self.written.clone();
+            return self.refresh(&application).await.map(|_| Some(due));
+        }
+        if !application.meta("deletionTimestamp").is_null() {
+            return self.cascade(&application).await.map(|()| None);
+        }
+        self.refresh(&application).await
+    }
+
+    async fn refresh(&mut self, application: &Value) -> Result<Option<Timestamp>, Error> {
+        let (asked, spec) = (application.at(&REFRESH), application.field("spec"));
+        let is_new = if self.spec.is_null() { application.field("status").is_empty() } else { self.spec != *spec };
+        if !asked.is_null() || is_new {
+            self.fresh_since = Instant::now();
+        }
+        self.spec = spec.clone();
+        let compared = self.workspace.compare(application, None, self.fresh_since, &mut self.memory).await;
+        self.is_troubled = compared.as_ref().is_err_and(|condition| condition.kind == "ComparisonError");
+        let decision = compared.as_ref().map_or(Decision::Nothing, |comparison| decide(application, comparison));
+        let home = self.workspace.options.namespace.clone();
+        let change = |current: &Value| {
+            // What was found says nothing about another spec, or about a refresh that was asked for since.
+            if current.field("spec") != spec || current.at(&REFRESH) != asked {
+                return Ok(current.clone());
+            }
+            let refusal = if let Decision::Refuse(condition) = &decision { Some(condition) } else { None };
+            let updated =
+                status::with_comparison(current, &compared, refusal, &home, !asked.is_null()).without(&REFRESH);
+            let is_idle = current.given("operation").is_none()
+                && current.at(&["status", "operationState"]) == application.at(&["status", "operationState"]);
+            Ok(match &decision {
+                Decision::Sync(operation) if is_idle => operation::begun(&updated, operation),
+                _ => updated,
+            })
+        };
+        self.write(application, change).await?;
+        Ok(if let Decision::Wait(due) = decision { Some(due) } else { None })
+    }
+}
+
+fn decide(application: &Value, comparison: &Comparison) -> Decision {
+    let items = &comparison.items;
+    // No attempt is made and used up, so the sync starts as soon as the project allows it.
+    if let Some(message) =
+        items.iter().find_map(|item| if let State::Refused(message) = &item.state { Some(message) } else { None })
+    {
+        return Decision::Refuse(Condition::new("SyncError", message));
+    }
+    let is_extra = |item: &&Item| {
+        item.target.is_null() && may_remove(&item.live, "Prune") && item.live.meta("deletionTimestamp").is_null()
+    };
+    let drift = Drift {
+        revision: &comparison.revision,
+        changed: items
+            .iter()
+            .filter(|item| !item.target.is_null() && item.state == State::OutOfSync)
+            .map(|item| &item.id)
+            .collect(),
+        extra: items.iter().filter(is_extra).map(|item| &item.id).collect(),
+        has_targets: items.iter().any(|item| !item.target.is_null()),
+        has_new_namespace_metadata: status::has_new_namespace_metadata(application),
+    };
+    autosync::decide(application, &drift, Timestamp::now())
+}

@@ -1,0 +1,171 @@
+//! What delivery watches, and the one check of whether an Application may act.
+
+use std::{
+    collections::HashMap,
+    sync::{Arc, Mutex},
+};
+
+use fairway_cluster::{Cluster, Error, Key, Method, Mirror, Watched};
+use fairway_gitops::{Condition, Project, in_list, project_name};
+use fairway_manifest::{Text, Value, object};
+use fairway_source::Repositories;
+use tokio::sync::broadcast;
+
+use crate::{Stored, applications_path, destination::Site, projects_path};
+
+const WAKE_BACKLOG: usize = 4096;
+const CONFLICT_RETRIES: usize = 8;
+
+pub struct Options {
+    /// Where projects, settings and credentials are.
+    pub namespace: String,
+    /// Other namespaces that may hold Applications. If it is given, `argocd-cmd-params-cm` is not asked.
+    pub application_namespaces: Option<String>,
+}
+
+pub struct Workspace {
+    pub cluster: Cluster,
+    pub options: Options,
+    pub applications: Mirror<Value>,
+    pub projects: Mirror<Value>,
+    pub config_maps: Mirror<Value>,
+    pub secrets: Mirror<Stored>,
+    pub repositories: Repositories,
+    pub(crate) sites: Mutex<HashMap<Text, Arc<Site>>>,
+    pub(crate) inspected: Mutex<Vec<crate::Memory>>,
+    /// Which Application to look at again. `None` means all.
+    pub(crate) wakes: broadcast::Sender<Option<Key>>,
+}
+
+impl Workspace {
+    /// Starts the watches, and waits until they are current.
+    pub async fn open(cluster: Cluster, options: Options) -> Arc<Self> {
+        let wakes = broadcast::Sender::new(WAKE_BACKLOG);
+        let watched = |path: String| Watched { path, is_metadata_only: false };
+        let lean = |object: &Value, _: Option<&Value>| object.without(&["metadata", "managedFields"]);
+        let waker = || {
+            let wakes = wakes.clone();
+            move |key: Option<Key>| drop(wakes.send(key))
+        };
+        let (home, [one, project, setting, secret, moved]) = (&options.namespace, [(); 5].map(|()| waker()));
+        let workspace = Self {
+            applications: Mirror::observed(
+                &cluster,
+                watched("/apis/argoproj.io/v1alpha1/applications".to_owned()),
+                lean,
+                move |key, _, _| one(Some(key.clone())),
+            ),
+            projects: Mirror::observed(&cluster, watched(projects_path(home)), lean, move |_, _, _| project(None)),
+            config_maps: Mirror::observed(
+                &cluster,
+                watched(format!("/api/v1/namespaces/{home}/configmaps")),
+                |map, _| map.field("data").clone(),
+                move |(_, name), _, _| {
+                    if name.starts_with("argocd-") {
+                        setting(None);
+                    }
+                },
+            ),
+            secrets: Mirror::observed(
+                &cluster,
+                watched(format!("/api/v1/namespaces/{home}/secrets")),
+                |secret, _| Stored::read(secret),
+                move |_, old, new| {
+                    if old.or(new).is_some_and(|stored| !stored.kind().is_empty()) {
+                        secret(None);
+                    }
+                },
+            ),
+            repositories: Repositories::new(move || moved(None)),
+            sites: Mutex::default(),
+            inspected: Mutex::default(),
+            cluster,
+            options,
+            wakes,
+        };
+        tokio::join!(
+            workspace.applications.ready(),
+            workspace.projects.ready(),
+            workspace.config_maps.ready(),
+            workspace.secrets.ready()
+        );
+        Arc::new(workspace)
+    }
+
+    pub(crate) fn own_key(&self, name: &str) -> Key {
+        (self.options.namespace.as_str().into(), name.into())
+    }
+
+    /// An Application in any other namespace is not looked at, listed or written.
+    pub fn is_enabled(&self, namespace: &str) -> bool {
+        let listed = || {
+            self.options.application_namespaces.clone().or_else(|| {
+                Some(self.config("argocd-cmd-params-cm").ok()?.get("application.namespaces")?.text().to_owned())
+            })
+        };
+        namespace == self.options.namespace || listed().is_some_and(|list| in_list(list.split(','), namespace))
+    }
+
+    pub fn application(&self, key: &Key) -> Result<Option<Value>, Error> {
+        self.applications.read(|all| all.get(key).cloned())
+    }
+
+    pub fn project(&self, name: &str) -> Result<Option<Project>, Error> {
+        self.projects.read(|all| all.get(&self.own_key(name)).cloned().map(Project))
+    }
+
+    /// The Application's project, if its namespace is enabled and the project admits it. The controller and every
+    /// call of the API ask here.
+    pub fn admit(&self, application: &Value) -> Result<Project, Condition> {
+        let (namespace, name) = (application.namespace(), project_name(application));
+        if !self.is_enabled(namespace) {
+            return Err(Condition::invalid_spec(format!(
+                "namespace '{namespace}' is not permitted: add it to application.namespaces"
+            )));
+        }
+        let project = self.project(name).map_err(Condition::comparison)?;
+        let project = project.ok_or_else(|| {
+            Condition::invalid_spec(format!("Application referencing project {name} which does not exist"))
+        })?;
+        project.admits(application).map_err(|message| Condition::new("UnknownError", message))?;
+        Ok(project)
+    }
+
+    /// Whether an Application still needs this project. One that the project does not admit cannot hold it back.
+    pub fn is_in_use(&self, project: &Project) -> Result<bool, Error> {
+        let users: Vec<Value> = self
+            .applications
+            .read(|all| all.values().filter(|one| project_name(one) == project.name()).cloned().collect())?;
+        Ok(users
+            .iter()
+            .any(|application| self.is_enabled(application.namespace()) && project.admits(application).is_ok()))
+    }
+
+    /// Writes what `change` makes of an Application. If another write comes first, `change` is asked again.
+    pub async fn update<E: From<Error>>(
+        &self,
+        application: &Value,
+        change: impl Fn(&Value) -> Result<Value, E>,
+    ) -> Result<Value, E> {
+        let path = format!("{}/{}", applications_path(application.namespace()), application.name());
+        let (mut current, mut attempts) = (application.clone(), 0);
+        loop {
+            let patch = fairway_merge::patch(&current, &change(&current)?);
+            if patch.is_empty() {
+                return Ok(current);
+            }
+            let patch =
+                patch.merged(&object! { "metadata": object! { "resourceVersion": current.meta("resourceVersion") } });
+            match self.cluster.write(Method::PATCH, &path, &patch).await {
+                Err(error) if error.has_code(409) && attempts < CONFLICT_RETRIES => {
+                    (current, attempts) = (self.cluster.get(&path).await?, attempts + 1);
+                    // Another Application of the same name was authorised by nobody.
+                    if current.meta("uid") != application.meta("uid") {
+                        return Err(error.into());
+                    }
+                }
+                written => return Ok(written?.without(&["metadata", "managedFields"])),
+            }
+        }
+    }
+}

@@ -1,0 +1,83 @@
+//! What Argo CD has and Fairway does not yet. Each stops a sync, since going on without it would deliver something else.
+
+use fairway_manifest::Value;
+
+use crate::{Project, object::SYNC_OPTIONS};
+
+/// Those that are built, and those that only spell out a default.
+const OPTIONS: &str = "ApplyOutOfSyncOnly=true ApplyOutOfSyncOnly=false CreateNamespace=true CreateNamespace=false Validate=true \
+    Validate=false PruneLast=false Replace=false ServerSideApply=false PrunePropagationPolicy=foreground \
+    RespectIgnoreDifferences=false FailOnSharedResource=false";
+const OBJECT_OPTIONS: &str =
+    "Prune=false Delete=false Validate=false Validate=true Replace=false ServerSideApply=false";
+const ANNOTATIONS: [&str; 4] =
+    ["argocd.argoproj.io/hook", "argocd.argoproj.io/sync-wave", "argocd.argoproj.io/compare-options", "helm.sh/hook"];
+
+fn refuse(what: Option<String>) -> Result<(), String> {
+    what.map_or(Ok(()), |what| Err(format!("{what} is not supported by Fairway yet")))
+}
+
+fn first_used(value: &Value, prefix: &str, paths: &str) -> Option<String> {
+    let is_used = |path: &&str| {
+        let found = value.at(&path.split('.').collect::<Vec<&str>>());
+        found.is_true() || (found.as_bool().is_none() && !found.is_empty())
+    };
+    paths.split(' ').find(is_used).map(|path| format!("`{prefix}{path}`"))
+}
+
+fn first_unknown<'a>(mut options: impl Iterator<Item = &'a str>, known: &str) -> Option<String> {
+    options
+        .find(|option| !option.is_empty() && !known.split(' ').any(|name| name == *option))
+        .map(|option| format!("the sync option `{option}`"))
+}
+
+pub fn check_spec(spec: &Value) -> Result<(), String> {
+    let fields =
+        "sources sourceHydrator ignoreDifferences source.chart source.directory.jsonnet syncPolicy.retry.refresh";
+    let tool = ["helm", "kustomize", "plugin"].into_iter().find(|tool| spec.field("source").given(tool).is_some());
+    let options = spec.at(&["syncPolicy", "syncOptions"]).texts();
+    refuse(
+        first_used(spec, "spec.", fields)
+            .or(tool.map(|tool| format!("`spec.source.{tool}`")))
+            .or_else(|| first_unknown(options, OPTIONS)),
+    )
+}
+
+pub fn check_project(project: &Project) -> Result<(), String> {
+    refuse(
+        first_used(project.0.field("spec"), "", "signatureKeys syncWindows destinationServiceAccounts")
+            .map(|field| format!("the project's {field}")),
+    )
+}
+
+/// Checks the data of `argocd-cm` for settings that decide whose an object is, or who writes it.
+pub fn check_settings(data: &Value) -> Result<(), String> {
+    let uses = |key: &str, default: &str| !["", default].contains(&data.field(key).text().trim());
+    let keys = [
+        ("application.resourceTrackingMethod", "annotation"),
+        ("application.sync.impersonation.enabled", "false"),
+        ("globalProjects", ""),
+    ];
+    refuse(keys.into_iter().find(|(key, default)| uses(key, default)).map(|(key, _)| format!("`{key}` in argocd-cm")))
+}
+
+/// Checks the `sync` of an operation.
+pub fn check_sync(sync: &Value) -> Result<(), String> {
+    let fields = first_used(sync, "", "manifests sources revisions syncStrategy.apply.force syncStrategy.hook.force");
+    refuse(
+        fields
+            .map(|field| format!("a sync with {field}"))
+            .or_else(|| first_unknown(sync.field("syncOptions").texts(), OPTIONS)),
+    )
+}
+
+pub fn check_manifest(manifest: &Value) -> Result<(), String> {
+    let annotations = manifest.meta("annotations");
+    let found =
+        ANNOTATIONS.into_iter().find(|key| annotations.get(key).is_some()).map(|key| format!("the annotation `{key}`"));
+    refuse(
+        found.or_else(|| {
+            first_unknown(annotations.field(SYNC_OPTIONS).text().split(',').map(str::trim), OBJECT_OPTIONS)
+        }),
+    )
+}

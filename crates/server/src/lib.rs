@@ -1,0 +1,7 @@
+//! What every listening component shares: connections, TLS, and the health port.
+
+mod health;
+mod listener;
+
+pub use health::Health;
+pub use listener::{Request, Response, acceptor, bind, read_body, response, serve, text};

@@ -1,0 +1,167 @@
+//! Runs git with one repository's credentials, and with nothing of our own environment.
+
+use std::{fs, os::unix::fs::PermissionsExt, path::Path, process::Stdio, time::Duration};
+
+use base64::{Engine, engine::general_purpose::STANDARD};
+use fairway_gitops::url;
+use fairway_manifest::Value;
+use tempfile::TempDir;
+use tokio::{
+    io::{AsyncRead, AsyncReadExt, AsyncWriteExt},
+    process::Command,
+};
+
+use crate::Error;
+
+const TIMEOUT: Duration = Duration::from_secs(120);
+const MAX_OUTPUT_BYTES: u64 = 128 << 20;
+const MAX_MESSAGE_BYTES: u64 = 64 << 10;
+const UNBUILT: [&str; 4] = ["githubAppPrivateKey", "gcpServiceAccountKey", "useAzureWorkloadIdentity", "enableLfs"];
+const INHERITED: [&str; 8] =
+    ["PATH", "SSL_CERT_FILE", "HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "http_proxy", "https_proxy", "no_proxy"];
+
+/// Everything that decides what a fetch may see. Two Applications share a clone only if all of it is equal.
+#[derive(Clone, Default, PartialEq)]
+pub struct Access {
+    pub url: String,
+    /// The data of a repository Secret.
+    pub settings: Value,
+    pub known_hosts: String,
+    /// In PEM. If there are none, the system's are trusted.
+    pub authorities: String,
+}
+
+pub(crate) struct Git {
+    folder: TempDir,
+    environment: Vec<(String, String)>,
+}
+
+impl Git {
+    /// Makes an empty bare repository.
+    pub(crate) fn new(access: &Access) -> Result<Self, Error> {
+        url::check(&access.url).map_err(Error)?;
+        let setting = |key: &str| access.settings.field(key).text();
+        if let Some(key) = UNBUILT.into_iter().find(|key| !matches!(setting(key), "" | "false")) {
+            return Err(Error(format!("`{key}` in the repository's Secret is not supported by Fairway yet")));
+        }
+        let folder =
+            tempfile::Builder::new().prefix("fairway-git-").permissions(fs::Permissions::from_mode(0o700)).tempdir()?;
+        let write = |name: &str, text: &str| -> Result<String, Error> {
+            let path = folder.path().join(name);
+            fs::write(&path, format!("{}\n", text.trim().replace('\r', "")))?;
+            fs::set_permissions(&path, fs::Permissions::from_mode(0o600))?;
+            Ok(path.display().to_string())
+        };
+        ["objects", "refs"].into_iter().try_for_each(|name| fs::create_dir(folder.path().join(name)))?;
+        write("HEAD", "ref: refs/heads/none")?;
+        let is_insecure = setting("insecure") == "true";
+        let mut config = vec![
+            ("gc.auto", "0".to_owned()),
+            ("maintenance.auto", "false".to_owned()),
+            ("http.sslVerify", (!is_insecure).to_string()),
+        ];
+        let authorization =
+            match (setting("bearerToken"), setting("username"), setting("password").trim_end_matches(['\r', '\n'])) {
+                ("", _, "") => None,
+                ("", user, password) => Some(format!(
+                    "Basic {}",
+                    STANDARD
+                        .encode(format!("{}:{password}", if user.is_empty() { "x-access-token" } else { user.trim() }))
+                )),
+                (token, _, _) => Some(format!("Bearer {}", token.replace(char::is_control, ""))),
+            };
+        // Credentials go only to the repository, so with them no redirect is followed.
+        if authorization.is_some() || !setting("tlsClientCertKey").is_empty() {
+            config.push(("http.followRedirects", "false".to_owned()));
+        }
+        config.extend(authorization.map(|value| ("http.extraHeader", format!("Authorization: {value}"))));
+        config.extend(
+            Some(setting("proxy"))
+                .filter(|proxy| !proxy.is_empty())
+                .map(|proxy| ("http.proxy", proxy.trim().to_owned())),
+        );
+        for (key, text) in [
+            ("http.sslCAInfo", &*access.authorities),
+            ("http.sslCert", setting("tlsClientCertData")),
+            ("http.sslKey", setting("tlsClientCertKey")),
+        ] {
+            if !text.is_empty() {
+                config.push((key, write(key, text)?));
+            }
+        }
+        write("key", setting("sshPrivateKey"))?;
+        write("known_hosts", &access.known_hosts)?;
+        // Git runs this line with a shell. Nothing in it comes from a user.
+        let ssh = format!(
+            "ssh -F /dev/null -i key -o IdentitiesOnly=yes -o BatchMode=yes -o UserKnownHostsFile=known_hosts -o StrictHostKeyChecking={}",
+            if is_insecure { "no" } else { "yes" }
+        );
+        let fixed = [
+            ("GIT_DIR", "."),
+            ("GIT_CONFIG_NOSYSTEM", "1"),
+            ("GIT_TERMINAL_PROMPT", "0"),
+            ("GIT_ALLOW_PROTOCOL", "https:http:ssh:git"),
+            ("GIT_SSH_COMMAND", &ssh),
+        ];
+        let mut environment: Vec<(String, String)> =
+            INHERITED.iter().filter_map(|name| Some(((*name).to_owned(), std::env::var(name).ok()?))).collect();
+        let exceptions = Some(("no_proxy", setting("noProxy"))).filter(|_| !setting("proxy").is_empty());
+        environment
+            .extend(fixed.into_iter().chain(exceptions).map(|(name, value)| (name.to_owned(), value.to_owned())));
+        environment.push(("GIT_CONFIG_COUNT".to_owned(), config.len().to_string()));
+        for (index, (key, value)) in config.into_iter().enumerate() {
+            environment.extend([
+                (format!("GIT_CONFIG_KEY_{index}"), key.to_owned()),
+                (format!("GIT_CONFIG_VALUE_{index}"), value),
+            ]);
+        }
+        Ok(Self { folder, environment })
+    }
+
+    pub(crate) fn folder(&self) -> &Path {
+        self.folder.path()
+    }
+
+    pub(crate) async fn run(&self, arguments: &[&str], input: &str) -> Result<Vec<u8>, Error> {
+        let mut command = Command::new("git");
+        command
+            .args(arguments)
+            .current_dir(self.folder())
+            .env_clear()
+            .envs(self.environment.iter().cloned())
+            .kill_on_drop(true);
+        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
+        let (stdin, stdout, stderr) = (child.stdin.take(), child.stdout.take(), child.stderr.take());
+        let feed = async {
+            if let Some(mut stdin) = stdin {
+                // If git ends early, its own message says why.
+                drop(stdin.write_all(input.as_bytes()).await);
+            }
+            Ok(())
+        };
+        let exchange = async {
+            tokio::try_join!(feed, read(stdout, MAX_OUTPUT_BYTES), read(stderr, MAX_MESSAGE_BYTES), async {
+                Ok(child.wait().await?)
+            })
+        };
+        let late = |_| Error(format!("git did not finish in {} s", TIMEOUT.as_secs()));
+        let ((), output, message, status) = tokio::time::timeout(TIMEOUT, exchange).await.map_err(late)??;
+        if status.success() {
+            return Ok(output);
+        }
+        let message = String::from_utf8_lossy(&message).split_whitespace().take(60).collect::<Vec<&str>>().join(" ");
+        Err(Error(url::without_credentials(&message).into_owned()))
+    }
+}
+
+async fn read(pipe: Option<impl AsyncRead + Unpin>, limit: u64) -> Result<Vec<u8>, Error> {
+    let mut bytes = Vec::new();
+    if let Some(pipe) = pipe {
+        pipe.take(limit + 1).read_to_end(&mut bytes).await?;
+    }
+    if bytes.len() as u64 > limit {
+        Err(Error(format!("git printed more than {} KiB", limit >> 10)))
+    } else {
+        Ok(bytes)
+    }
+}
