@@ -5,6 +5,7 @@ use std::{
     io::Write,
     path::{Path, PathBuf},
     process::{Command, Stdio},
+    sync::{Mutex, MutexGuard, PoisonError},
 };
 
 use anyhow::ensure;
@@ -30,6 +31,12 @@ pub struct Reply {
     pub succeeded: bool,
     pub stdout: String,
     pub stderr: String,
+}
+
+/// Several control planes at once starve each other on a small machine, so tests take turns.
+pub fn take_turn() -> MutexGuard<'static, ()> {
+    static TURN: Mutex<()> = Mutex::new(());
+    TURN.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl ControlPlane {

@@ -1,12 +1,12 @@
-//! `cargo xtask demo`: one admission and one denial, through a real API server.
+//! `cargo xtask demo`: one admission, one denial and one delivered Application, through a real API server.
 
 use std::{fs, io::IsTerminal, path::Path, sync::mpsc};
 
 use anyhow::ensure;
-use xtask::{control_plane::ControlPlane, server::Server, tools};
+use xtask::{control_plane::ControlPlane, repository::Repository, server::Server, tools};
 
 pub(crate) fn run(binary: &Path) -> anyhow::Result<()> {
-    tools::CONTROL_PLANE.iter().try_for_each(|package| package.install().map(drop))?;
+    tools::CONTROL_PLANE.iter().chain([&tools::ARGOCD]).try_for_each(|package| package.install().map(drop))?;
     // With a handler, Ctrl-C no longer ends us before the programs that we started are stopped.
     let (interrupt, interrupted) = mpsc::channel();
     ctrlc::set_handler(move || interrupt.send(()).unwrap_or_default())?;
@@ -14,19 +14,25 @@ pub(crate) fn run(binary: &Path) -> anyhow::Result<()> {
 
     println!("Starting etcd, kube-apiserver, kube-controller-manager and fairway on loopback...");
     let plane = ControlPlane::start()?;
-    let _server = Server::install(binary, &plane)?;
+    let server = Server::install(binary, &plane, "admission,gitops,api")?;
     show(&plane, "apply -f examples/policies", true)?;
     plane.must("wait --for=condition=Ready cpol --all", "")?;
     show(&plane, "get cpol", true)?;
     show(&plane, "apply -f examples/resources/good-deployment.yaml", true)?;
     show(&plane, "apply -f examples/resources/bad-deployment.yaml", false)?;
 
-    let kubectl = fs::canonicalize(tools::program("kubectl")?)?;
+    let repository = deliver(&plane)?;
+
+    let folders = ["kubectl", "argocd"].map(|name| tools::program(name).map(|path| path.with_file_name("")));
+    let path = std::env::join_paths(folders.into_iter().collect::<anyhow::Result<Vec<_>>>()?)?;
     println!("\nTo try it, in another shell:\n\n  export KUBECONFIG={}", plane.kubeconfig().display());
+    println!("  export PATH={}:$PATH\n  kubectl scale deployment shop --replicas=9", path.display());
     println!(
-        "  export PATH={}:$PATH\n  kubectl scale deployment shop --replicas=9\n",
-        kubectl.parent().unwrap_or(&kubectl).display()
+        "  argocd login 127.0.0.1:{} --insecure --username admin --password {}",
+        server.api_port,
+        Server::admin_password(&plane)?
     );
+    println!("  argocd app get team-shop/shop --refresh    # after a commit in {}\n", repository.folder().display());
     if std::io::stdin().is_terminal() && std::io::stdout().is_terminal() {
         println!("Press Ctrl-C to stop and clean up.");
         interrupted.recv()?;
@@ -34,6 +40,20 @@ pub(crate) fn run(binary: &Path) -> anyhow::Result<()> {
         println!("There is no terminal, so the demo stops and cleans up now.");
     }
     Ok(())
+}
+
+/// Syncs a team's Application from a repository on loopback.
+fn deliver(plane: &ControlPlane) -> anyhow::Result<Repository> {
+    let repository = Repository::serve(&plane.folder().join("git"))?;
+    repository
+        .commit(&[("shop/deployment.yaml", Some(&fs::read_to_string("examples/resources/good-deployment.yaml")?))])?;
+    let team =
+        fs::read_to_string("examples/gitops/team.yaml")?.replace("https://git.example/shop.git", repository.url());
+    plane.must("apply -f -", &team)?;
+    println!("\nApplied examples/gitops/team.yaml, with the repository {}", repository.url());
+    plane.must("wait application/shop -n team-shop --for=jsonpath={.status.sync.status}=Synced --timeout=60s", "")?;
+    println!("There is no kubelet here, so its Pods stay Pending and it stays Progressing.");
+    show(plane, "get applications,deployments -n team-shop", true).map(|()| repository)
 }
 
 fn show(plane: &ControlPlane, arguments: &str, should_succeed: bool) -> anyhow::Result<()> {

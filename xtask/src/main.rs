@@ -20,16 +20,19 @@ enum Chore {
         #[arg(allow_hyphen_values = true, trailing_var_arg = true)]
         arguments: Vec<String>,
     },
-    /// Measure `fairway apply` beside the Kyverno CLI
+    /// Measure Fairway beside the Kyverno CLI and Argo CD
     Bench(bench::Arguments),
 }
 
 fn main() -> anyhow::Result<()> {
     match Chore::parse() {
         Chore::Demo => demo::run(&build("dev")?),
-        Chore::Bench(arguments) => bench::run(&build("release")?, &arguments),
+        Chore::Bench(arguments) => bench::run(&arguments),
         Chore::Test { arguments } => {
-            tools::CONTROL_PLANE.iter().chain([&tools::KYVERNO]).try_for_each(|package| package.install().map(drop))?;
+            tools::CONTROL_PLANE
+                .iter()
+                .chain([&tools::KYVERNO, &tools::ARGOCD])
+                .try_for_each(|package| package.install().map(drop))?;
             ensure!(
                 cargo().args(["test", "--workspace", "--locked"]).args(arguments).status()?.success(),
                 "the tests failed"

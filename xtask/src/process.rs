@@ -70,3 +70,16 @@ pub fn free_port() -> anyhow::Result<u16> {
             .take(1000);
     candidates.find(|port| TcpListener::bind((Ipv4Addr::LOCALHOST, *port)).is_ok()).context("there is no free port")
 }
+
+/// Whether something comes to hold within a minute.
+#[must_use]
+pub fn eventually(mut holds: impl FnMut() -> bool) -> bool {
+    let began = Instant::now();
+    while !holds() {
+        if began.elapsed() > Duration::from_secs(60) {
+            return false;
+        }
+        std::thread::sleep(Duration::from_millis(100));
+    }
+    true
+}

@@ -21,24 +21,33 @@ pub struct Server {
     pub webhook_port: u16,
     /// The port in the registration. It differs from `webhook_port` only to test an unreachable webhook.
     pub registered_port: u16,
+    pub api_port: u16,
+    components: &'static str,
     binary: PathBuf,
     log: PathBuf,
     health_port: u16,
 }
 
+/// Installs the CRDs and the namespace.
+pub fn prepare(binary: &Path, plane: &ControlPlane) -> anyhow::Result<()> {
+    let crds = Command::new(binary).arg("crds").output()?;
+    plane.must("apply --server-side -f -", &String::from_utf8(crds.stdout)?)?;
+    plane.must("wait --for=condition=Established crd --all", "")?;
+    plane.create_namespace(NAMESPACE)
+}
+
 impl Server {
-    /// Installs the CRDs and the namespace, starts the server, and waits until it is ready.
-    pub fn install(binary: &Path, plane: &ControlPlane) -> anyhow::Result<Self> {
-        let crds = Command::new(binary).arg("crds").output()?;
-        plane.must("apply --server-side -f -", &String::from_utf8(crds.stdout)?)?;
-        plane.must("wait --for=condition=Established crd --all", "")?;
-        plane.create_namespace(NAMESPACE)?;
+    /// Prepares the cluster, starts the server, and waits until it is ready.
+    pub fn install(binary: &Path, plane: &ControlPlane, components: &'static str) -> anyhow::Result<Self> {
+        prepare(binary, plane)?;
         let port = free_port()?;
         let mut server = Self {
             process: None,
             kubeconfig: plane.kubeconfig(),
             webhook_port: port,
             registered_port: port,
+            api_port: free_port()?,
+            components,
             binary: binary.to_owned(),
             log: plane.folder().join("fairway.log"),
             health_port: free_port()?,
@@ -57,13 +66,25 @@ impl Server {
     /// Starts it, and does not wait.
     pub fn spawn(&self) -> anyhow::Result<Process> {
         let mut command = Command::new(&self.binary);
-        command.env("KUBECONFIG", &self.kubeconfig).env_remove("KUBERNETES_SERVICE_HOST").arg("serve").args([
-            format!("--namespace={NAMESPACE}"),
-            format!("--health-listen=127.0.0.1:{}", self.health_port),
-            format!("--webhook-listen=127.0.0.1:{}", self.webhook_port),
-            format!("--webhook-url=https://127.0.0.1:{}", self.registered_port),
-        ]);
+        command
+            .env("KUBECONFIG", &self.kubeconfig)
+            .env_remove("KUBERNETES_SERVICE_HOST")
+            .env("TMPDIR", self.log.with_file_name(""))
+            .arg("serve")
+            .args([
+                format!("--namespace={NAMESPACE}"),
+                format!("--components={}", self.components),
+                format!("--api-listen=127.0.0.1:{}", self.api_port),
+                format!("--health-listen=127.0.0.1:{}", self.health_port),
+                format!("--webhook-listen=127.0.0.1:{}", self.webhook_port),
+                format!("--webhook-url=https://127.0.0.1:{}", self.registered_port),
+            ]);
         Process::start(&mut command, &self.log)
+    }
+
+    /// The first password of `admin`.
+    pub fn admin_password(plane: &ControlPlane) -> anyhow::Result<String> {
+        plane.must(&format!("get secret argocd-initial-admin-secret -n {NAMESPACE} -o go-template={{{{.data.password|base64decode}}}}"), "")
     }
 
     pub fn is_ready(&self) -> bool {

@@ -38,9 +38,31 @@ pub const KYVERNO: Package = Package {
     programs: &["kyverno"],
 };
 
+/// The CLI, which is also every server of Argo CD.
+pub const ARGOCD: Package = Package {
+    file: "argocd-cli-3.4.3-ha770c72_0.conda",
+    sha256: "168a21319ac98dd1275f133484d08936e771acf57e2de4f2eea80fae611d4fe4",
+    programs: &["argocd"],
+};
+
+/// For Argo CD in the benchmark.
+const REDIS: [Package; 2] = [
+    Package {
+        file: "redis-server-8.8.0-h9a70dda_0.conda",
+        sha256: "5b3e688329464e616cb933e24486ddb267390a742d37a4a72be98ddf586f51a7",
+        programs: &["redis-server"],
+    },
+    Package {
+        file: "openssl-3.6.5-h781a0a9_0.conda",
+        sha256: "9c1533f1cf784f0e250919c0c9762d0b0e6bc727a79290ffb7cea1ceca1d038c",
+        programs: &["libssl.so.3", "libcrypto.so.3"],
+    },
+];
+
 /// The path of a program, which is installed first if need be.
 pub fn program(name: &str) -> anyhow::Result<PathBuf> {
-    let package = CONTROL_PLANE.iter().chain([&KYVERNO]).find(|package| package.programs.contains(&name));
+    let package =
+        CONTROL_PLANE.iter().chain([&KYVERNO, &ARGOCD]).chain(&REDIS).find(|package| package.programs.contains(&name));
     Ok(package.with_context(|| format!("no package has {name}"))?.install()?.join(name))
 }
 

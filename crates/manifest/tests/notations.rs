@@ -3,7 +3,7 @@
 
 use std::cmp::Ordering;
 
-use fairway_manifest::{Quantity, duration, image::Image, wildcard};
+use fairway_manifest::{Quantity, duration, glob, image::Image, wildcard};
 use proptest::{prelude::*, test_runner::RngSeed};
 
 fn quantity(text: &str) -> Quantity {
@@ -77,6 +77,7 @@ proptest! {
     fn wildcards_agree_with_backtracking(pattern in "[aé*?]{0,7}", text in "[aé*]{0,7}") {
         let chars = |text: &str| text.chars().collect::<Vec<_>>();
         prop_assert_eq!(wildcard::matches(&pattern, &text), by_backtracking(&chars(&pattern), &chars(&text)));
+        prop_assert_eq!(wildcard::matches(&pattern, &text), glob::matches(&pattern, &text, None));
     }
 
     #[test]
@@ -87,5 +88,21 @@ proptest! {
     #[test]
     fn quantities_read_back(text in "-?[0-9]{1,5}(\\.[0-9]{1,4})?(n|m|k|G|Ki|Ti|e3|e-2)?") {
         prop_assert_eq!(quantity(&quantity(&text).to_string()).compare(quantity(&text)), Some(Ordering::Equal));
+    }
+}
+
+#[test]
+fn globs_have_classes_alternatives_and_a_separator() {
+    for (pattern, text, separator, expected) in [
+        ("{*.yaml,*.y{m,a}l}", "a/b.yml", None, true),
+        ("*.yaml", "a/b.yaml", Some('/'), false),
+        ("**.yaml", "a/b.yaml", Some('/'), true),
+        ("team-[a-c]?", "team-b1", None, true),
+        ("team-[!a-c]", "team-b", None, false),
+        (r"a\*", "a*", None, true),
+        (r"a\*", "ab", None, false),
+        (&"{a,b}".repeat(100), "c", None, false),
+    ] {
+        assert_eq!(glob::matches(pattern, text, separator), expected, "{pattern} {text}");
     }
 }

@@ -1,6 +1,6 @@
 //! `xtask-install FILE SHA256 FOLDER PROGRAM…` unpacks programs from a conda-forge package into a folder.
 //!
-//! They are single static binaries, so nothing needs solving or linking.
+//! They are single files, so nothing needs solving or linking.
 
 use std::{
     io::{Cursor, Read},
@@ -44,7 +44,9 @@ fn extract(tar: impl Read, folder: &Path, programs: &[String]) -> anyhow::Result
     for entry in tar::Archive::new(tar).entries()? {
         let mut entry = entry?;
         let path = entry.path()?.into_owned();
-        if let Some(name) = programs.iter().find(|name| path == Path::new("bin").join(name)) {
+        if let Some(name) =
+            programs.iter().find(|name| ["bin", "lib"].iter().any(|folder| path == Path::new(folder).join(name)))
+        {
             entry.unpack(folder.join(name))?;
         }
     }

@@ -5,10 +5,7 @@ mod enforcement;
 mod lifecycle;
 mod look_ups;
 
-use std::{
-    sync::{Mutex, MutexGuard, PoisonError},
-    time::{Duration, Instant},
-};
+use std::sync::MutexGuard;
 
 use serde_json::Value;
 use xtask::{control_plane::ControlPlane, server::Server};
@@ -24,11 +21,9 @@ struct Stage {
 
 impl Stage {
     fn start() -> Self {
-        // Several control planes at once starve each other on a small machine.
-        static TURN: Mutex<()> = Mutex::new(());
-        let turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
+        let turn = xtask::control_plane::take_turn();
         let plane = ControlPlane::start().unwrap();
-        Self { server: Server::install(FAIRWAY.as_ref(), &plane).unwrap(), plane, _turn: turn }
+        Self { server: Server::install(FAIRWAY.as_ref(), &plane, "admission").unwrap(), plane, _turn: turn }
     }
 
     #[track_caller]
@@ -67,12 +62,8 @@ impl Stage {
 }
 
 #[track_caller]
-fn eventually(mut holds: impl FnMut() -> bool) {
-    let began = Instant::now();
-    while !holds() {
-        assert!(began.elapsed() < Duration::from_secs(60), "it never came to hold");
-        std::thread::sleep(Duration::from_millis(100));
-    }
+fn eventually(holds: impl FnMut() -> bool) {
+    assert!(xtask::process::eventually(holds), "it never came to hold");
 }
 
 /// An enforced policy with one rule. `resources`, `rule` and `spec` are the insides of flow maps.

@@ -1,0 +1,105 @@
+use xtask::process::eventually;
+
+use crate::{Stage, config_map};
+
+fn project(stage: &Stage, extra: &str) {
+    let text = format!(
+        "apiVersion: argoproj.io/v1alpha1\nkind: AppProject\nmetadata: {{name: teams, namespace: kyverno, finalizers: [resources-finalizer.argocd.argoproj.io]}}
+spec: {{sourceRepos: ['*'], destinations: [{{name: in-cluster, namespace: default}}], {extra}}}"
+    );
+    stage.must("apply -f -", &text);
+}
+
+#[test]
+fn each_fence_says_what_to_add_and_opens_at_once() {
+    let stage = Stage::start();
+    stage.plane.create_namespace("team-a").unwrap();
+    let commit = stage.commit(&[("web/a.yaml", Some(&config_map("a", "one")))]);
+    project(&stage, "");
+    stage.add("team-a", "web", "project: teams");
+    stage.add("kyverno", "witness", "project: gone");
+    stage.status_says("kyverno", "witness", "project gone which does not exist");
+    assert!(stage.status("team-a", "web").is_null());
+
+    stage.configure("argocd-cmd-params-cm", "application.namespaces: '/^team-/'");
+    stage.status_says("team-a", "web", "add 'team-a' to the project's sourceNamespaces");
+    project(&stage, "sourceNamespaces: [team-a], namespaceResourceWhitelist: [{group: apps, kind: '*'}]");
+    stage.status_says("team-a", "web", "add {group: '', kind: ConfigMap} to its namespaceResourceWhitelist");
+    assert!(!stage.exists("configmap a"));
+    project(&stage, "sourceNamespaces: [team-a]");
+    stage.synced("team-a", "web", &commit);
+
+    stage.must(r#"patch application web -n team-a --type=merge -p {"operation":{"sync":{"source":{"repoURL":"file:///etc"}}}}"#, "");
+    stage.status_says("team-a", "web", "is not an https, http, ssh or git URL");
+    stage.must("delete appproject teams -n kyverno --wait=false", "");
+    stage.must("delete application web -n team-a --timeout=60s", "");
+    assert!(!stage.exists("configmap a"));
+    assert!(eventually(|| !stage.exists("appproject teams -n kyverno")));
+}
+
+#[test]
+fn two_applications_of_one_name_never_share_or_prune_each_others_objects() {
+    let stage = Stage::start();
+    stage.configure("argocd-cmd-params-cm", "application.namespaces: team-*");
+    project(&stage, "sourceNamespaces: ['*']");
+    let (shared, own) = (config_map("shared", "first"), config_map("own", "a"));
+    let commit = stage.commit(&[
+        ("web/a.yaml", Some(&shared)),
+        ("other/a.yaml", Some(&config_map("shared", "second"))),
+        ("other/b.yaml", Some(&own)),
+    ]);
+    ["team-a", "team-b"].into_iter().for_each(|name| stage.plane.create_namespace(name).unwrap());
+    stage.add("team-a", "web", "project: teams");
+    stage.synced("team-a", "web", &commit);
+    stage.add("team-b", "web", "project: teams, source: {path: other}");
+    stage.status_says("team-b", "web", "is part of applications team-b/web and team-a/web");
+    assert!(eventually(|| stage.exists("configmap own")));
+    stage.must("delete application web -n team-b --timeout=60s", "");
+    assert_eq!(stage.must("get configmap shared -o jsonpath={.data.key}", ""), "first");
+}
+
+#[test]
+fn credentials_go_only_to_their_repository_and_project() {
+    use std::io::{Read, Write};
+
+    let stage = Stage::start();
+    let server = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let base = format!("http://{}", server.local_addr().unwrap());
+    let (sender, requests) = std::sync::mpsc::channel();
+    std::thread::spawn(move || {
+        for mut stream in server.incoming().flatten() {
+            let mut head = [0; 4096];
+            let length = stream.read(&mut head).unwrap();
+            let head = String::from_utf8_lossy(&head[..length]).into_owned();
+            let answer = if head.contains("/elsewhere") {
+                "404 Not Found"
+            } else {
+                "302 Found\r\nLocation: /elsewhere/info/refs?service=git-upload-pack"
+            };
+            drop(sender.send(head));
+            write!(stream, "HTTP/1.1 {answer}\r\nConnection: close\r\nContent-Length: 0\r\n\r\n").unwrap();
+        }
+    });
+    project(&stage, "");
+    for (name, kind, data) in [
+        ("own", "repository", format!("url: '{base}/private', project: teams")),
+        ("shared", "repo-creds", format!("url: '{base}/team'")),
+    ] {
+        let labels = format!("labels: {{argocd.argoproj.io/secret-type: {kind}}}");
+        stage.must("apply -f -", &format!("apiVersion: v1\nkind: Secret\nmetadata: {{name: {name}, namespace: kyverno, {labels}}}\nstringData: {{bearerToken: hunter2, {data}}}"));
+    }
+    for (name, path, project, is_sent) in [
+        ("a", "private", "default", false),
+        ("b", "private.git", "teams", true),
+        ("c", "team/a", "default", true),
+        ("d", "team-b/a", "default", false),
+    ] {
+        let source = format!("{base}/{path}");
+        stage.add("kyverno", name, &format!("project: {project}, source: {{repoURL: '{source}'}}"));
+        stage.status_says("kyverno", name, "cannot reach");
+        stage.must(&format!("delete application {name} -n kyverno"), "");
+        let heads: Vec<String> = requests.try_iter().collect();
+        assert!(!heads.is_empty() && heads.iter().all(|head| head.contains("hunter2") == is_sent), "{heads:?}");
+        assert!(heads.iter().all(|head| !(is_sent && head.contains("/elsewhere"))));
+    }
+}
