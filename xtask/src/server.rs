@@ -65,7 +65,10 @@ impl Server {
 
     /// Starts it, and does not wait.
     pub fn spawn(&self) -> anyhow::Result<Process> {
+        // A test may put a program of its own beside the log.
+        let path = format!("{}:{}", self.log.with_file_name("").display(), std::env::var("PATH")?);
         let mut command = Command::new(&self.binary);
+        command.env("PATH", path);
         command
             .env("KUBECONFIG", &self.kubeconfig)
             .env_remove("KUBERNETES_SERVICE_HOST")

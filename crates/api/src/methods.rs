@@ -115,5 +115,6 @@ methods! {
         Create(ClusterCreation) -> Cluster, "POST /api/v1/clusters cluster", clusters::create;
         Update(ClusterUpdate) -> Cluster, "PUT /api/v1/clusters/{id.value} cluster", clusters::update;
         Delete(ClusterQuery) -> Empty, "DELETE /api/v1/clusters/{id.value}", clusters::delete;
+        RotateAuth(ClusterQuery) -> Empty, "POST /api/v1/clusters/{id.value}/rotate-auth", clusters::rotate_token;
     }
 }

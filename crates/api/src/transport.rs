@@ -144,7 +144,7 @@ async fn rest(api: Arc<Api>, head: &Parts, path: &str, body: Incoming) -> Result
     // A page of another site can send a form with the user's cookie, but not JSON.
     let is_json = header_text(&head.headers, "content-type").starts_with("application/json");
     Code::InvalidArgument.unless(
-        is_json || head.method == "GET" || !head.headers.contains_key("cookie"),
+        is_json || head.method == "GET" || method.is_open() || !head.headers.contains_key("cookie"),
         "the content type must be application/json",
     )?;
     let (mut call, bytes) = begin(api, head, method, body).await?;

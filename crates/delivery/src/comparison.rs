@@ -6,7 +6,7 @@ use std::{
 };
 
 use fairway_cluster::{Key, Resource, version_of};
-use fairway_gitops::{Condition, Difference, Id, Project, unbuilt, url};
+use fairway_gitops::{Condition, Difference, Id, Project, secrets, unbuilt, url};
 use fairway_manifest::{Gvk, Text, Value, json};
 use fairway_source::{Manifest, Rendered, Repository};
 use tokio::time::Instant;
@@ -27,6 +27,7 @@ pub struct Comparison {
     pub(crate) connection: Connection,
 }
 
+#[derive(Clone)]
 pub struct Item {
     pub id: Id,
     pub gvk: Gvk,
@@ -43,7 +44,7 @@ pub enum State {
     Synced,
     OutOfSync,
     /// Another Application has it and wants it, so it is left alone.
-    Shared,
+    Shared(Key),
     /// The project or the cluster's Secret forbids it.
     Refused(String),
 }
@@ -164,7 +165,16 @@ impl Workspace {
                 .map_err(|error| Condition::comparison(format!("cannot watch {}: {error}", gvk.kind)))?
             {
                 let id = Id { group: gvk.group.clone(), kind: gvk.kind.clone(), namespace, name };
-                if !items.contains_key(&id) && comparison.permits(&id).is_ok() {
+                // Deleting a namespace would take with it what is still wanted there.
+                let is_needed = id.group.is_empty()
+                    && id.kind == "Namespace"
+                    && (items.values().any(|item| item.id.namespace == id.name && !item.target.is_null())
+                        || created_namespace(application) == Some(&id.name));
+                if !items.contains_key(&id)
+                    && !is_needed
+                    && comparison.permits(&id).is_ok()
+                    && !self.is_wanted_by_another(&key, &id, &site)?
+                {
                     let live = json::parse(live.json.unwrap_or_default().as_bytes()).map_err(Condition::comparison)?;
                     items.insert(
                         id.clone(),
@@ -196,7 +206,8 @@ impl Workspace {
                     "SharedResourceWarning",
                     format!("{} is part of applications {}/{} and {namespace}/{name}", item.id, key.0, key.1),
                 ));
-                item.state = State::Shared;
+                item.state = State::Shared((namespace.clone(), name.clone()));
+                item.live = json::parse(live.json.unwrap_or_default().as_bytes()).map_err(Condition::comparison)?;
             } else {
                 comparison.examine(item, live, memory).await?;
             }
@@ -208,10 +219,42 @@ impl Workspace {
     }
 
     fn is_wanted_by(&self, owner: &Key, id: &Id) -> bool {
-        let Ok(application) = self.application(owner) else { return true };
-        let wants = |entry: &Value| Id::from_fields(entry) == *id && !entry.field("requiresPruning").is_true();
-        application.is_some_and(|application| application.at(&["status", "resources"]).items().iter().any(wants))
+        self.application(owner)
+            .map_or(true, |application| application.is_some_and(|application| wants(&application, id)))
     }
+
+    /// An object that is moving to another Application is left for it to take, and is not deleted on the way.
+    fn is_wanted_by_another(&self, own: &Key, id: &Id, site: &Site) -> Result<bool, Condition> {
+        let others = self.applications.read(|all| {
+            all.iter()
+                .filter(|(key, other)| *key != own && wants(other, id))
+                .map(|(_, other)| other.clone())
+                .collect::<Vec<Value>>()
+        });
+        let may_have_it = |other: &Value| {
+            self.permitted_site(other).is_ok_and(|(project, theirs)| {
+                theirs.destination == site.destination && project.allows_object(&site.destination, id).is_ok()
+            })
+        };
+        Ok(others.map_err(Condition::comparison)?.iter().any(may_have_it))
+    }
+}
+
+fn wants(application: &Value, id: &Id) -> bool {
+    let is_it = |entry: &Value| {
+        entry.field("name").text() == id.name
+            && Id::from_fields(entry) == *id
+            && !entry.field("requiresPruning").is_true()
+    };
+    application.meta("deletionTimestamp").is_null()
+        && application.at(&["status", "resources"]).items().iter().any(is_it)
+}
+
+/// The destination namespace, if the spec asks that it be created.
+pub(crate) fn created_namespace(application: &Value) -> Option<&str> {
+    let is_asked =
+        application.at(&["spec", "syncPolicy", "syncOptions"]).texts().any(|option| option == "CreateNamespace=true");
+    is_asked.then(|| application.at(&["spec", "destination", "namespace"]).text())
 }
 
 fn check_source(application: &Value, project: &Project) -> Result<(), Condition> {
@@ -290,7 +333,10 @@ impl Comparison {
             let item = Item {
                 id: id.clone(),
                 gvk,
-                target: self.site.tracker.mark(&placed, application),
+                target: self
+                    .site
+                    .tracker
+                    .mark(&secrets::with_data(&placed).map_err(|message| fail(&message))?, application),
                 live: Value::Null,
                 state,
                 origin: origin.clone(),

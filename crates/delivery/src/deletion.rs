@@ -30,8 +30,16 @@ impl Worker {
                     .map(drop);
             }
         };
-        let doomed: Vec<&crate::Item> =
-            compared.items.iter().filter(|item| !item.id.is_crd() && may_remove(&item.live, "Delete")).collect();
+        // An Application that manages itself is not waited for.
+        let doomed: Vec<&crate::Item> = compared
+            .items
+            .iter()
+            .filter(|item| {
+                !item.id.is_crd()
+                    && item.live.meta("uid") != application.meta("uid")
+                    && may_remove(&item.live, "Delete")
+            })
+            .collect();
         if doomed.is_empty() {
             return self.write(application, |current| Ok(with_cascade(current, None))).await.map(drop);
         }

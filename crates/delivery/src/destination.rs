@@ -8,18 +8,21 @@ use std::{
 
 use fairway_cluster::{Cluster, Discovery, Error, Key, Mirror, Resource, Watched, version_of};
 use fairway_gitops::{Condition, Destination, Id, Tracker};
-use fairway_manifest::{Gvk, Text, Value, json, object};
+use fairway_manifest::{Gvk, Text, Value};
 use tokio::{
     sync::{Semaphore, broadcast},
     time::{Instant, timeout},
 };
 
-use crate::{IN_CLUSTER, Stored, Workspace};
+use crate::{Stored, Workspace, connect::connect};
 
 const PATIENCE: Duration = Duration::from_secs(20);
 const DISCOVERY_LIFETIME: Duration = Duration::from_secs(60);
 /// Each cluster has its own places, so one that hangs holds up no other.
 const CONCURRENT_WRITES: usize = 16;
+
+/// A kind, in one namespace or in all.
+type Scope = (Gvk, Option<Text>);
 
 pub(crate) struct Site {
     pub(crate) destination: Destination,
@@ -28,7 +31,7 @@ pub(crate) struct Site {
     stored: Stored,
     home: Cluster,
     connection: tokio::sync::Mutex<Option<(Instant, Result<Connection, Error>)>>,
-    watches: Mutex<HashMap<(Gvk, Option<Text>), Arc<Watch>>>,
+    watches: Mutex<HashMap<Scope, Arc<Watch>>>,
     wakes: broadcast::Sender<Option<Key>>,
 }
 
@@ -95,6 +98,10 @@ impl Workspace {
         Ok(site.clone())
     }
 
+    pub async fn connect(&self, stored: &Stored) -> Result<Cluster, Error> {
+        patiently(connect(stored, &self.cluster)).await
+    }
+
     /// Connects to a cluster by the data of its Secret, and asks for its version.
     pub async fn server_version(&self, stored: &Stored) -> Result<Text, Error> {
         let version = patiently(async { connect(stored, &self.cluster).await?.get("/version").await }).await?;
@@ -104,37 +111,6 @@ impl Workspace {
 
 async fn patiently<T>(work: impl Future<Output = Result<T, Error>>) -> Result<T, Error> {
     timeout(PATIENCE, work).await.map_err(|_| Error::Transport("it did not answer in time".to_owned()))?
-}
-
-async fn connect(stored: &Stored, home: &Cluster) -> Result<Cluster, Error> {
-    let server = stored.destination().server;
-    let config = json::parse(Some(stored.text("config")).filter(|text| !text.is_empty()).unwrap_or("{}").as_bytes());
-    let config =
-        config.map_err(|error| Error::Config(format!("`config` in the cluster's Secret is not JSON: {error}")))?;
-    if !config.field("awsAuthConfig").is_empty() {
-        return Err(Error::Config(
-            "`awsAuthConfig` is not supported by Fairway yet: use `execProviderConfig`".to_owned(),
-        ));
-    }
-    let tls = config.field("tlsClientConfig");
-    let exec = config.given("execProviderConfig").map(|exec| {
-        let env = exec.field("env").entries().iter().map(|entry| object! { "name": &entry.key, "value": &entry.value });
-        exec.with(&["env"], Value::array(env)).with(&["interactiveMode"], "Never".into())
-    });
-    let user = object! {
-        "token": config.field("bearerToken"), "username": config.field("username"), "password": config.field("password"),
-        "client-certificate-data": tls.field("certData"), "client-key-data": tls.field("keyData"), "exec": exec,
-    };
-    if server == IN_CLUSTER && user.compact().is_empty() {
-        return Ok(home.clone());
-    }
-    let cluster = object! {
-        "server": server, "certificate-authority-data": tls.field("caData"), "tls-server-name": tls.field("serverName"),
-        "insecure-skip-tls-verify": tls.field("insecure"), "proxy-url": config.field("proxyUrl"),
-    };
-    let named = |key: &str, value: Value| Value::array([object! { "name": "only" }.with(&[key], value.compact())]);
-    let context = object! { "cluster": "only", "user": "only" };
-    Cluster::with_kubeconfig(&object! { "current-context": "only", "clusters": named("cluster", cluster), "users": named("user", user), "contexts": named("context", context) }).await
 }
 
 impl Site {

@@ -48,7 +48,7 @@ impl Item {
             masked(&applied_form(&self.target, &self.live), &Value::Null).0
         };
         Shown {
-            normalized: if is_synced { target.clone() } else { live.clone() },
+            normalized: if is_synced { target.clone() } else { live.without(&["metadata", "creationTimestamp"]) },
             target,
             live,
             predicted,

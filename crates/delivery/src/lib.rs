@@ -1,6 +1,7 @@
 //! Delivers Applications: compares Git with a cluster, and syncs. The API shares its view of both.
 
 mod comparison;
+mod connect;
 mod controller;
 mod deletion;
 mod destination;

@@ -2,8 +2,8 @@
 
 use base64::{Engine, engine::general_purpose::STANDARD};
 use fairway_cluster::Error;
-use fairway_gitops::{Destination, Tracker, url};
-use fairway_manifest::{Value, object};
+use fairway_gitops::{Destination, Project, Tracker, url};
+use fairway_manifest::{Value, glob, object};
 use fairway_source::Access;
 
 use crate::Workspace;
@@ -73,6 +73,28 @@ impl Workspace {
                 .push(Stored { metadata: Value::Null, data: object! { "server": IN_CLUSTER, "name": "in-cluster" } });
         }
         Ok(clusters)
+    }
+
+    /// A repository or a cluster whose Secret names a project is allowed to it without being listed.
+    pub(crate) fn with_own_resources(&self, Project(project): Project) -> Result<Project, Error> {
+        let own = |kind: &str| {
+            self.secrets_of(kind).map(|all| all.into_iter().filter(|stored| stored.text("project") == project.name()))
+        };
+        let repositories = own("repository")?.map(|stored| glob::escape(stored.text("url")).into()).collect();
+        let destinations = own("cluster")?.flat_map(|stored| {
+            let namespaces =
+                Some(stored.text("namespaces")).filter(|listed| !listed.is_empty()).unwrap_or("*").split(',');
+            namespaces
+                .map(|name| object! { "server": glob::escape(&stored.destination().server), "namespace": name.trim() })
+                .collect::<Vec<Value>>()
+        });
+        let additions: [(&str, Vec<Value>); 2] =
+            [("sourceRepos", repositories), ("destinations", destinations.collect())];
+        Ok(Project(
+            additions.into_iter().filter(|(_, more)| !more.is_empty()).fold(project.clone(), |all, (key, more)| {
+                all.with(&["spec", key], [all.at(&["spec", key]).items(), &more].concat().into())
+            }),
+        ))
     }
 
     pub fn tracker(&self) -> Result<Tracker, Error> {

@@ -10,12 +10,12 @@ use fairway_gitops::{
 use fairway_manifest::{Text, Value, object};
 use jiff::Timestamp;
 
-use crate::{Comparison, Item, State};
+use crate::{Comparison, Item, State, comparison::created_namespace};
 
 impl Item {
     pub fn health(&self) -> Option<Health> {
         match self.state {
-            State::Refused(_) | State::Shared => None,
+            State::Refused(_) => Some(Health(Status::Unknown, String::new())),
             _ if self.live.is_null() => Some(Health(Status::Missing, String::new())),
             _ => health::assess(&self.live),
         }
@@ -35,7 +35,7 @@ impl Item {
     fn to_status(&self) -> Value {
         let status = match self.state {
             State::Synced => "Synced",
-            State::OutOfSync | State::Shared => "OutOfSync",
+            State::OutOfSync | State::Shared(_) => "OutOfSync",
             State::Refused(_) => "Unknown",
         };
         let own = object! { "version": &self.gvk.version, "status": status, "requiresPruning": self.target.is_null(), "health": self.health().map(|health| health.to_fields()) };
@@ -47,7 +47,7 @@ impl Item {
 pub(crate) fn has_new_namespace_metadata(application: &Value) -> bool {
     let (policy, result) =
         (application.at(&["spec", "syncPolicy"]), application.at(&["status", "operationState", "syncResult"]));
-    policy.field("syncOptions").texts().any(|option| option == "CreateNamespace=true")
+    created_namespace(application).is_some()
         && policy
             .given("managedNamespaceMetadata")
             .is_some_and(|wanted| wanted != result.field("managedNamespaceMetadata"))

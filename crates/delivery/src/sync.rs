@@ -38,6 +38,8 @@ pub(crate) async fn attempt(
     should_stop: impl Fn() -> bool,
 ) -> Attempt {
     let has = |option: &str| sync.field("syncOptions").texts().any(|given| given == option);
+    // A person is told that an object is not theirs to write. An automatic sync goes on without it.
+    let is_automated = application.at(&["operation", "initiatedBy", "automated"]).is_true();
     let chosen: Vec<Id> = sync.field("resources").items().iter().map(Id::from_fields).collect();
     let is_chosen = |id: &Id| {
         chosen.is_empty()
@@ -53,12 +55,10 @@ pub(crate) async fn attempt(
     };
     let is_needed = |item: &&Item| {
         is_chosen(&item.id)
-            && item.state != State::Shared
+            && !(is_automated && matches!(item.state, State::Shared(_)))
             && !(item.state == State::Synced && has("ApplyOutOfSyncOnly=true"))
     };
     let mut steps: Vec<&Item> = all.iter().filter(is_needed).chain(&namespace).collect();
-    // Prunes come first, so that what a new object replaces, such as an Ingress for the same host, is out of its way.
-    steps.sort_by_key(|item| (!item.target.is_null(), kind_order(&item.id.kind)));
     let (may_prune, is_dry_run) = (sync.field("prune").is_true(), sync.field("dryRun").is_true());
     let mut runner = Runner {
         comparison,
@@ -73,7 +73,7 @@ pub(crate) async fn attempt(
         steps.iter().any(|step| step.id.kind == "Namespace" && step.id.name == name && step.live.is_null())
     };
     let can_try = |item: &&Item| {
-        matches!(item.state, State::Refused(_))
+        matches!(item.state, State::Refused(_) | State::Shared(_))
             || (runner.comparison.resource(&item.gvk).is_some() && !is_new_namespace(&item.id.namespace))
     };
     let (tried, untried): (Vec<&Item>, Vec<&Item>) = steps.iter().copied().partition(can_try);
@@ -83,6 +83,10 @@ pub(crate) async fn attempt(
             && item.state == State::OutOfSync
             && matches!(item.id.kind.as_str(), "Pod" | "RoleBinding" | "ClusterRoleBinding")
     };
+    // Prunes come first, so that what a new object replaces is out of its way. But if a write could not be checked,
+    // nothing is taken away until it has succeeded.
+    let prunes_last = !untried.is_empty() || tried.iter().any(needs_earlier);
+    steps.sort_by_key(|item| (item.target.is_null() == prunes_last, kind_order(&item.id.kind)));
     let tried: Vec<&Item> =
         tried.into_iter().filter(|item| is_dry_run || (item.state != State::Synced && !needs_earlier(item))).collect();
     runner.run(&tried, true).await;
@@ -176,6 +180,11 @@ impl Runner<'_> {
         };
         if let State::Refused(message) = &item.state {
             return Err(message.clone());
+        } else if let State::Shared((namespace, name)) = &item.state {
+            return Err(format!(
+                "{} belongs to the application {namespace}/{name}: remove it from there first",
+                item.id
+            ));
         } else if item.target.is_null() && !(self.may_prune && fairway_gitops::may_remove(&item.live, "Prune")) {
             return Ok(("PruneSkipped", "ignored (requires pruning)", Value::Null));
         } else if item.target.is_null() {
@@ -186,7 +195,16 @@ impl Runner<'_> {
             return Ok(("Pruned", "pruned", Value::Null));
         }
         let mode = Mode { is_dry_run, is_strict: self.is_strict && !has_option(&item.target, "Validate=false") };
-        let answer = apply(self.comparison, item, mode).await.map_err(explain)?;
+        let answer = if has_another_role(item) {
+            if is_dry_run {
+                return Ok(("Synced", "replaced", Value::Null));
+            }
+            delete(self.comparison, item, "Background").await.map_err(explain)?;
+            apply(self.comparison, &Item { live: Value::Null, ..item.clone() }, mode).await
+        } else {
+            apply(self.comparison, item, mode).await
+        };
+        let answer = answer.map_err(explain)?;
         let is_changed = answer.meta("resourceVersion") != item.live.meta("resourceVersion");
         if is_changed && !is_dry_run {
             self.await_watch(item, version_of(&answer)).await;
@@ -225,6 +243,14 @@ impl Runner<'_> {
             }
         }
     }
+}
+
+/// A binding's role cannot be changed, so the binding is made anew.
+fn has_another_role(item: &Item) -> bool {
+    let differs = |key: &&str| item.live.at(&["roleRef", key]) != item.target.at(&["roleRef", key]);
+    item.id.group == "rbac.authorization.k8s.io"
+        && [&item.live, &item.target].iter().all(|object| object.given("roleRef").is_some())
+        && ["kind", "name"].iter().any(differs)
 }
 
 fn result(item: &Item, status: &str, message: &str) -> Value {

@@ -121,7 +121,14 @@ impl Worker {
             })
         };
         self.write(application, change).await?;
-        Ok(if let Decision::Wait(due) = decision { Some(due) } else { None })
+        // Nothing tells us when the owner of a shared object lets go of it.
+        let is_sharing =
+            compared.is_ok_and(|comparison| comparison.items.iter().any(|item| matches!(item.state, State::Shared(_))));
+        Ok(if let Decision::Wait(due) = decision {
+            Some(due)
+        } else {
+            Timestamp::now().checked_add(RETRY).ok().filter(|_| is_sharing)
+        })
     }
 }
 

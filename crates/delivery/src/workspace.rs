@@ -128,7 +128,7 @@ impl Workspace {
             Condition::invalid_spec(format!("Application referencing project {name} which does not exist"))
         })?;
         project.admits(application).map_err(|message| Condition::new("UnknownError", message))?;
-        Ok(project)
+        self.with_own_resources(project).map_err(Condition::comparison)
     }
 
     /// Whether an Application still needs this project. One that the project does not admit cannot hold it back.

@@ -2,7 +2,6 @@
 
 use std::fmt;
 
-use base64::{Engine, engine::general_purpose::STANDARD};
 use fairway_manifest::{Gvk, Text, Value, json, object, text};
 
 const TRACKING_ID: &str = "argocd.argoproj.io/tracking-id";
@@ -86,12 +85,7 @@ impl Tracker {
             .into_iter()
             .fold(target, |target, key| target.without(&["metadata", "annotations", key]));
         let id = Id::of(&target);
-        if crate::secrets::is_secret(&target) {
-            let plain = manifest.field("stringData").entries().iter();
-            target = plain.fold(target.without(&["stringData"]), |target, entry| {
-                target.with(&["data", &entry.key], STANDARD.encode(entry.value.to_text().as_bytes()).into())
-            });
-        } else if id.is_crd() {
+        if id.is_crd() {
             return target;
         }
         let instance = match application.namespace() {
@@ -140,7 +134,7 @@ pub fn may_remove(live: &Value, how: &str) -> bool {
     !is_kept_by_helm && !["false", "confirm"].iter().any(|answer| has_option(live, &format!("{how}={answer}")))
 }
 
-fn last_applied(live: &Value) -> Value {
+pub(crate) fn last_applied(live: &Value) -> Value {
     let last = json::parse(live.meta("annotations").field(LAST_APPLIED).text().as_bytes()).unwrap_or_default();
     last.without(&["status"]).without(&["metadata", "creationTimestamp"])
 }

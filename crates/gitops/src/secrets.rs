@@ -3,29 +3,50 @@
 use base64::{Engine, engine::general_purpose::STANDARD};
 use fairway_manifest::Value;
 
-use crate::object::LAST_APPLIED;
+use crate::object::{LAST_APPLIED, last_applied};
 
+const ANNOTATION: [&str; 3] = ["metadata", "annotations", LAST_APPLIED];
 const MASK: &str = "++++++++";
 const OTHER_MASK: &str = "++++++++++++";
 
-pub(crate) fn is_secret(object: &Value) -> bool {
+fn is_secret(object: &Value) -> bool {
     object.kind() == "Secret" && object.field("apiVersion").text() == "v1"
+}
+
+/// A Secret with its `stringData` moved into `data`, where the API server keeps it. Anything else is left as it is.
+pub fn with_data(object: &Value) -> Result<Value, String> {
+    if !is_secret(object) {
+        return Ok(object.clone());
+    }
+    object.field("stringData").entries().iter().try_fold(object.without(&["stringData"]), |secret, entry| match &entry
+        .value
+    {
+        value @ (Value::Null | Value::String(_)) => {
+            Ok(secret.with(&["data", &entry.key], STANDARD.encode(value.text()).into()))
+        }
+        // YAML has already turned `0123` into 83.
+        other => Err(format!("stringData.{} is a {}, not a string: put it in quotes", entry.key, other.type_name())),
+    })
 }
 
 /// A target and its live object, either of which may be null, fit to be shown. Values that differ still differ.
 pub fn masked(target: &Value, live: &Value) -> (Value, Value) {
-    let mask = |object: &Value, reference: &Value| {
-        if !is_secret(object) {
-            return object.clone();
-        }
-        let data = object.field("data").entries().iter().map(|entry| {
-            let differs = reference.field("data").get(&entry.key).is_some_and(|other| *other != entry.value);
+    let mask = |secret: &Value| {
+        let entries = ["data", "stringData"].into_iter().flat_map(|key| secret.field(key).entries());
+        let data = Value::object(entries.map(|entry| {
+            let differs = target.field("data").get(&entry.key).is_some_and(|other| *other != entry.value);
             (entry.key.clone(), if differs { OTHER_MASK } else { MASK }.into())
-        });
-        let bare = object.without(&["metadata", "annotations", LAST_APPLIED]).without(&["stringData"]);
-        if object.given("data").is_some() { bare.with(&["data"], Value::object(data)) } else { bare }
+        }));
+        let bare = secret.without(&ANNOTATION).without(&["stringData"]).without(&["data"]);
+        if data.is_empty() { bare } else { bare.with(&["data"], data) }
     };
-    (mask(target, target), mask(live, target))
+    // A client's diff needs what was last applied, to see that a key was removed.
+    let show = |object: &Value| match last_applied(object) {
+        _ if !is_secret(object) => object.clone(),
+        last if is_secret(&last) => mask(object).with(&ANNOTATION, mask(&last).to_string().into()),
+        _ => mask(object),
+    };
+    (show(target), show(live))
 }
 
 /// The API server's message about an object, without any value of it if it is a Secret.

@@ -26,6 +26,18 @@ pub fn matches(pattern: &str, text: &str, separator: Option<char>) -> bool {
     false
 }
 
+/// A pattern that matches this text alone, or nothing if the text has braces.
+pub fn escape(text: &str) -> String {
+    text.chars()
+        .flat_map(|c| match c {
+            '{' | '}' => [Some('\0'), None],
+            '*' | '?' | '[' | '\\' | '!' => [Some('\\'), Some(c)],
+            _ => [Some(c), None],
+        })
+        .flatten()
+        .collect()
+}
+
 /// Tracks every length of text that the pattern so far can cover, so nothing backtracks.
 fn matches_plain(mut pattern: &str, text: &str, separator: Option<char>) -> bool {
     let mut covered: Vec<bool> = [true].into_iter().chain(text.chars().map(|_| false)).collect();

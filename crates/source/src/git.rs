@@ -1,6 +1,6 @@
 //! Runs git with one repository's credentials, and with nothing of our own environment.
 
-use std::{fs, os::unix::fs::PermissionsExt, path::Path, process::Stdio, time::Duration};
+use std::{fs, os::unix::fs::PermissionsExt, process::Stdio, time::Duration};
 
 use base64::{Engine, engine::general_purpose::STANDARD};
 use fairway_gitops::url;
@@ -11,12 +11,12 @@ use tokio::{
     process::Command,
 };
 
-use crate::Error;
+use crate::{Error, github::AppToken};
 
 const TIMEOUT: Duration = Duration::from_secs(120);
 const MAX_OUTPUT_BYTES: u64 = 128 << 20;
 const MAX_MESSAGE_BYTES: u64 = 64 << 10;
-const UNBUILT: [&str; 4] = ["githubAppPrivateKey", "gcpServiceAccountKey", "useAzureWorkloadIdentity", "enableLfs"];
+const UNBUILT: [&str; 3] = ["gcpServiceAccountKey", "useAzureWorkloadIdentity", "enableLfs"];
 const INHERITED: [&str; 8] =
     ["PATH", "SSL_CERT_FILE", "HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "http_proxy", "https_proxy", "no_proxy"];
 
@@ -33,6 +33,7 @@ pub struct Access {
 
 pub(crate) struct Git {
     folder: TempDir,
+    app_token: AppToken,
     environment: Vec<(String, String)>,
 }
 
@@ -60,21 +61,6 @@ impl Git {
             ("maintenance.auto", "false".to_owned()),
             ("http.sslVerify", (!is_insecure).to_string()),
         ];
-        let authorization =
-            match (setting("bearerToken"), setting("username"), setting("password").trim_end_matches(['\r', '\n'])) {
-                ("", _, "") => None,
-                ("", user, password) => Some(format!(
-                    "Basic {}",
-                    STANDARD
-                        .encode(format!("{}:{password}", if user.is_empty() { "x-access-token" } else { user.trim() }))
-                )),
-                (token, _, _) => Some(format!("Bearer {}", token.replace(char::is_control, ""))),
-            };
-        // Credentials go only to the repository, so with them no redirect is followed.
-        if authorization.is_some() || !setting("tlsClientCertKey").is_empty() {
-            config.push(("http.followRedirects", "false".to_owned()));
-        }
-        config.extend(authorization.map(|value| ("http.extraHeader", format!("Authorization: {value}"))));
         config.extend(
             Some(setting("proxy"))
                 .filter(|proxy| !proxy.is_empty())
@@ -115,43 +101,70 @@ impl Git {
                 (format!("GIT_CONFIG_VALUE_{index}"), value),
             ]);
         }
-        Ok(Self { folder, environment })
+        Ok(Self { folder, environment, app_token: AppToken::default() })
     }
 
-    pub(crate) fn folder(&self) -> &Path {
-        self.folder.path()
-    }
-
-    pub(crate) async fn run(&self, arguments: &[&str], input: &str) -> Result<Vec<u8>, Error> {
-        let mut command = Command::new("git");
-        command
-            .args(arguments)
-            .current_dir(self.folder())
-            .env_clear()
-            .envs(self.environment.iter().cloned())
-            .kill_on_drop(true);
-        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
-        let (stdin, stdout, stderr) = (child.stdin.take(), child.stdout.take(), child.stderr.take());
-        let feed = async {
-            if let Some(mut stdin) = stdin {
-                // If git ends early, its own message says why.
-                drop(stdin.write_all(input.as_bytes()).await);
-            }
-            Ok(())
+    /// Runs a command that reaches the remote. Credentials go only there, so with them no redirect is followed.
+    pub(crate) async fn ask(&self, access: &Access, arguments: &[&str]) -> Result<Vec<u8>, Error> {
+        let setting = |key: &str| access.settings.field(key).text().trim_matches(['\r', '\n']);
+        let basic = |user: &str, password: &str| {
+            format!(
+                "Basic {}",
+                STANDARD.encode(format!("{}:{password}", if user.is_empty() { "x-access-token" } else { user }))
+            )
         };
-        let exchange = async {
-            tokio::try_join!(feed, read(stdout, MAX_OUTPUT_BYTES), read(stderr, MAX_MESSAGE_BYTES), async {
-                Ok(child.wait().await?)
-            })
+        let authorization = match (self.app_token.get(access).await?, setting("bearerToken"), setting("password")) {
+            (Some(token), _, _) => Some(basic("", &token)),
+            (None, "", "") => None,
+            (None, "", password) => Some(basic(setting("username"), password)),
+            (None, token, _) => Some(format!("Bearer {}", token.replace(char::is_control, ""))),
         };
-        let late = |_| Error(format!("git did not finish in {} s", TIMEOUT.as_secs()));
-        let ((), output, message, status) = tokio::time::timeout(TIMEOUT, exchange).await.map_err(late)??;
-        if status.success() {
-            return Ok(output);
+        let mut command = self.command();
+        if authorization.is_some() || !setting("tlsClientCertKey").is_empty() {
+            command.args(["-c", "http.followRedirects=false"]);
         }
-        let message = String::from_utf8_lossy(&message).split_whitespace().take(60).collect::<Vec<&str>>().join(" ");
-        Err(Error(url::without_credentials(&message).into_owned()))
+        if let Some(value) = authorization {
+            command
+                .arg("--config-env=http.extraHeader=AUTHORIZATION")
+                .env("AUTHORIZATION", format!("Authorization: {value}"));
+        }
+        finish(command.args(arguments), "").await
     }
+
+    /// Runs a command on the clone.
+    pub(crate) async fn run(&self, arguments: &[&str], input: &str) -> Result<Vec<u8>, Error> {
+        finish(self.command().args(arguments), input).await
+    }
+
+    fn command(&self) -> Command {
+        let mut command = Command::new("git");
+        command.current_dir(self.folder.path()).env_clear().envs(self.environment.iter().cloned()).kill_on_drop(true);
+        command
+    }
+}
+
+async fn finish(command: &mut Command, input: &str) -> Result<Vec<u8>, Error> {
+    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
+    let (stdin, stdout, stderr) = (child.stdin.take(), child.stdout.take(), child.stderr.take());
+    let feed = async {
+        if let Some(mut stdin) = stdin {
+            // If git ends early, its own message says why.
+            drop(stdin.write_all(input.as_bytes()).await);
+        }
+        Ok(())
+    };
+    let exchange = async {
+        tokio::try_join!(feed, read(stdout, MAX_OUTPUT_BYTES), read(stderr, MAX_MESSAGE_BYTES), async {
+            Ok(child.wait().await?)
+        })
+    };
+    let late = |_| Error(format!("git did not finish in {} s", TIMEOUT.as_secs()));
+    let ((), output, message, status) = tokio::time::timeout(TIMEOUT, exchange).await.map_err(late)??;
+    if status.success() {
+        return Ok(output);
+    }
+    let message = String::from_utf8_lossy(&message).split_whitespace().take(60).collect::<Vec<&str>>().join(" ");
+    Err(Error(url::without_credentials(&message).into_owned()))
 }
 
 async fn read(pipe: Option<impl AsyncRead + Unpin>, limit: u64) -> Result<Vec<u8>, Error> {

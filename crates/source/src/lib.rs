@@ -4,6 +4,7 @@
 
 mod directory;
 mod git;
+mod github;
 mod repository;
 mod revision;
 

@@ -115,7 +115,7 @@ impl Repository {
                 let (asked, url) = (Instant::now(), &self.access.url);
                 let listing = self
                     .git
-                    .run(&["ls-remote", "--", url], "")
+                    .ask(&self.access, &["ls-remote", "--", url])
                     .await
                     .map_err(|error| Error(format!("cannot reach {url}: {error}")));
                 let refs = listing.map(|listing| Refs::parse(&String::from_utf8_lossy(&listing)));
@@ -170,6 +170,10 @@ impl Repository {
             "refs/tags/*:refs/tags/*",
         ];
         arguments.extend(is_named.then_some(commit));
-        self.git.run(&arguments, "").await.map(drop).map_err(|error| Error(format!("cannot fetch {url}: {error}")))
+        self.git
+            .ask(&self.access, &arguments)
+            .await
+            .map(drop)
+            .map_err(|error| Error(format!("cannot fetch {url}: {error}")))
     }
 }

@@ -1,9 +1,13 @@
 //! Destination clusters, each kept in a Secret.
 
-use fairway_delivery::{SECRET_TYPE, Stored};
-use fairway_manifest::{Value, object};
+use std::time::Duration;
 
-use super::{connection_state, delete_secret, list_of, scoped, secret_metadata};
+use base64::{Engine, engine::general_purpose::URL_SAFE_NO_PAD};
+use fairway_cluster::Method;
+use fairway_delivery::{SECRET_TYPE, Stored};
+use fairway_manifest::{Value, json, object};
+
+use super::{check_name, connection_state, delete_secret, empty, list_of, scoped, secret_metadata};
 use crate::{
     bootstrap::edit_secret,
     call::Call,
@@ -11,6 +15,7 @@ use crate::{
     sessions::stored_json,
 };
 
+const TOKEN_POLLS: usize = 100;
 const FIELDS: [&str; 7] = ["name", "namespaces", "config", "clusterResources", "project", "labels", "annotations"];
 
 /// Of the connection's settings only `insecure` is shown.
@@ -108,7 +113,7 @@ pub(crate) async fn update(call: Call) -> Result<Value> {
 async fn write(call: &Call, existing: Option<&Stored>, cluster: &Value) -> Result<Value> {
     let (server, config, workspace) = (cluster.field("server").text(), cluster.field("config"), call.workspace());
     // A credential program runs here, with our rights. Only one who may add any cluster at all may name one.
-    if config.given("execProviderConfig").is_some() {
+    if config.given("execProviderConfig").or(config.given("awsAuthConfig")).is_some() {
         call.require(["clusters", "create", "*"])?;
     }
     let data = object! {
@@ -144,4 +149,39 @@ pub(crate) async fn delete(call: Call) -> Result<Value> {
         "in-cluster cannot be removed: set cluster.inClusterEnabled to \"false\" in argocd-cm",
     )?;
     delete_secret(&call, &stored).await
+}
+
+/// Replaces the ServiceAccount token that `cluster add` made. The old one is deleted once the new one is stored.
+pub(crate) async fn rotate_token(call: Call) -> Result<Value> {
+    let stored = named(&call, "update", &call.request)?;
+    let config = stored_json(&stored, "config");
+    let payload =
+        config.field("bearerToken").text().split('.').nth(1).and_then(|part| URL_SAFE_NO_PAD.decode(part).ok());
+    let claims = payload.and_then(|bytes| json::parse(&bytes).ok()).unwrap_or_default();
+    let [namespace, old, account] = ["namespace", "secret.name", "service-account.name"]
+        .map(|key| claims.field(&format!("kubernetes.io/serviceaccount/{key}")).text());
+    let has_secret = [namespace, old, account].into_iter().all(|name| check_name(name).is_ok());
+    Code::InvalidArgument.unless(has_secret, "the cluster is not reached by a token from a ServiceAccount's Secret")?;
+
+    let (remote, secrets) =
+        (call.workspace().connect(&stored).await?, format!("/api/v1/namespaces/{namespace}/secrets"));
+    let metadata = object! { "generateName": format!("{account}-token-"), "annotations": object! { "kubernetes.io/service-account.name": account } };
+    let mut fresh = remote
+        .save(&secrets, None, &object! { "metadata": metadata, "type": "kubernetes.io/service-account-token" })
+        .await?;
+    for _ in 0..TOKEN_POLLS {
+        if let Some(token) = Stored::read(&fresh).data.given("token") {
+            write(
+                &call,
+                Some(&stored),
+                &shown(&stored).with(&["config"], config.with(&["bearerToken"], token.clone())),
+            )
+            .await?;
+            remote.write(Method::DELETE, &format!("{secrets}/{old}"), &empty()).await?;
+            return Ok(empty());
+        }
+        tokio::time::sleep(Duration::from_millis(200)).await;
+        fresh = remote.get(&format!("{secrets}/{}", fresh.name())).await?;
+    }
+    Err(Code::Unavailable.says("the cluster did not issue a new token"))
 }

@@ -13,7 +13,8 @@ use crate::{
 
 /// The fields of a Repository that go into its Secret under the same names.
 const STORED_FIELDS: &str = "name project type username password bearerToken sshPrivateKey tlsClientCertData tlsClientCertKey insecure proxy noProxy \
-                             enableLfs githubAppPrivateKey gcpServiceAccountKey useAzureWorkloadIdentity";
+                             enableLfs githubAppID githubAppInstallationID githubAppEnterpriseBaseUrl \
+                             githubAppPrivateKey gcpServiceAccountKey useAzureWorkloadIdentity";
 
 /// Only what is listed here is ever shown.
 pub(super) fn shown(stored: &Stored) -> Value {

@@ -27,7 +27,12 @@ pub(crate) async fn applications(mut call: Call) -> Result<Reply> {
         call.request = call.request.with(&["appNamespace"], call.namespace_or_home(call.text("appNamespace")).into());
     }
     let mut watcher = Watcher { changes: call.workspace().applications.clone(), call, sent: BTreeMap::new() };
-    let first = watcher.events()?;
+    let mut first = watcher.events()?;
+    if first.is_empty() && !watcher.call.text("name").is_empty() {
+        // `app delete --wait` starts to watch after the deletion, which may be over by then. What is forbidden looks the same.
+        let metadata = object! { "name": watcher.call.text("name"), "namespace": watcher.call.text("appNamespace") };
+        first.push(object! { "type": "DELETED", "application": object! { "metadata": metadata } });
+    }
     let later = stream::try_unfold(watcher, async |mut watcher| {
         drop(tokio::time::timeout(RECHECK, watcher.changes.changed()).await);
         watcher.call = watcher.call.renewed()?;

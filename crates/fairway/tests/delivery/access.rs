@@ -37,7 +37,7 @@ fn a_session_ends_with_a_password_change_a_logout_or_a_disabled_account() {
     assert!(set_password("second-password") && !works(&first));
 
     let second = log_in("second-password");
-    stage.says("ann", &format!("logout 127.0.0.1:{}", stage.server.api_port), true, "");
+    stage.says("ann", &format!("logout 127.0.0.1:{} --insecure", stage.server.api_port), true, "");
     let third = log_in("second-password");
     assert!(!works(&second) && works(&third));
     stage.configure("argocd-cm", "accounts.ann: login, accounts.ann.enabled: 'false'");

@@ -56,7 +56,7 @@ fn projects_repositories_and_clusters_are_managed() {
     admin("version", "+fairway");
     let (url, commit) = (stage.git.url(), stage.commit(&[("web/a.yaml", Some(&config_map("a", "one")))]));
     admin("proj create shop --dest *,default", "");
-    admin(&format!("proj add-source shop {url}"), "");
+    admin("proj add-source shop https://git.test/*", "");
     admin(&format!("repo add {url} --project shop"), "added");
     stage.says("admin", &format!("repo add {url}-gone"), false, "cannot reach");
     admin("repo list", "Successful");
@@ -65,6 +65,8 @@ fn projects_repositories_and_clusters_are_managed() {
     admin("cluster add local --name remote --yes", "added");
     let listed = admin("cluster list -o json", "\"name\": \"remote\"");
     assert!(listed.contains("Successful") && !listed.contains("bearerToken"), "{listed}");
+    admin("cluster rotate-auth remote", "rotated");
+    assert!(!stage.exists("secret argocd-manager-long-lived-token -n kube-system"));
     admin("cluster set remote --label tier=gold", "updated");
     admin("cluster get remote", "tier: gold");
     stage.add("kyverno", "web", "project: shop, destination: {name: remote}");

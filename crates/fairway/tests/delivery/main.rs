@@ -3,6 +3,7 @@
 
 mod access;
 mod commands;
+mod credentials;
 mod syncing;
 mod tenancy;
 

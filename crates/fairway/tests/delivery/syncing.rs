@@ -128,3 +128,46 @@ fn one_poll_serves_every_application_and_a_dead_cluster_delays_none() {
     assert!(stage.git.requests() - before < names.len() / 2);
     stage.status_says(HOME, "stuck", "did not answer in time");
 }
+
+#[test]
+fn nothing_that_is_still_wanted_is_lost_on_the_way() {
+    let stage = Stage::start();
+    let binding = |role: &str| {
+        format!(
+            "apiVersion: rbac.authorization.k8s.io/v1\nkind: RoleBinding\nmetadata: {{name: b}}\nroleRef: {{kind: ClusterRole, name: {role}}}"
+        )
+    };
+    let namespace = "apiVersion: v1\nkind: Namespace\nmetadata: {name: first}";
+    let spec =
+        |name: &str| format!("destination: {{namespace: {name}}}, syncPolicy: {{syncOptions: [CreateNamespace=true]}}");
+    let first = stage.commit(&[
+        ("web/n.yaml", Some(namespace)),
+        ("web/a.yaml", Some(&config_map("a", "one"))),
+        ("web/b.yaml", Some(&binding("view"))),
+    ]);
+    stage.add(HOME, "web", &spec("first"));
+    stage.synced(HOME, "web", &first);
+    let second = stage.commit(&[("web/n.yaml", None), ("web/b.yaml", Some(&binding("edit")))]);
+    stage.synced(HOME, "web", &second);
+    assert_eq!(stage.must("get namespace first -o jsonpath={.status.phase}", ""), "Active");
+
+    stage
+        .git
+        .commit(&[(
+            "moved/a.yaml",
+            Some(&config_map("a", "one").replace("data", "dta").replace("metadta", "metadata")),
+        )])
+        .unwrap();
+    stage.add(HOME, "web", &format!("{}, source: {{path: moved}}", spec("second")));
+    stage.status_says(HOME, "web", "unknown field");
+    assert!(stage.exists("configmap a -n first"));
+
+    stage
+        .commit(&[("keys/s.yaml", Some("apiVersion: v1\nkind: Secret\nmetadata: {name: s}\nstringData: {pin: 0123}"))]);
+    stage.add(HOME, "keys", "");
+    stage.status_says(HOME, "keys", "stringData.pin is a number");
+    let own = stage.commit(&[("root/root.json", Some(&stage.application(HOME, "root", "")))]);
+    stage.add(HOME, "root", "");
+    stage.synced(HOME, "root", &own);
+    stage.must("delete application root -n kyverno --timeout=60s", "");
+}

@@ -2,7 +2,7 @@ use xtask::process::eventually;
 
 use crate::{Stage, config_map};
 
-fn project(stage: &Stage, extra: &str) {
+pub(crate) fn project(stage: &Stage, extra: &str) {
     let text = format!(
         "apiVersion: argoproj.io/v1alpha1\nkind: AppProject\nmetadata: {{name: teams, namespace: kyverno, finalizers: [resources-finalizer.argocd.argoproj.io]}}
 spec: {{sourceRepos: ['*'], destinations: [{{name: in-cluster, namespace: default}}], {extra}}}"
@@ -56,50 +56,11 @@ fn two_applications_of_one_name_never_share_or_prune_each_others_objects() {
     assert!(eventually(|| stage.exists("configmap own")));
     stage.must("delete application web -n team-b --timeout=60s", "");
     assert_eq!(stage.must("get configmap shared -o jsonpath={.data.key}", ""), "first");
-}
 
-#[test]
-fn credentials_go_only_to_their_repository_and_project() {
-    use std::io::{Read, Write};
-
-    let stage = Stage::start();
-    let server = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
-    let base = format!("http://{}", server.local_addr().unwrap());
-    let (sender, requests) = std::sync::mpsc::channel();
-    std::thread::spawn(move || {
-        for mut stream in server.incoming().flatten() {
-            let mut head = [0; 4096];
-            let length = stream.read(&mut head).unwrap();
-            let head = String::from_utf8_lossy(&head[..length]).into_owned();
-            let answer = if head.contains("/elsewhere") {
-                "404 Not Found"
-            } else {
-                "302 Found\r\nLocation: /elsewhere/info/refs?service=git-upload-pack"
-            };
-            drop(sender.send(head));
-            write!(stream, "HTTP/1.1 {answer}\r\nConnection: close\r\nContent-Length: 0\r\n\r\n").unwrap();
-        }
-    });
-    project(&stage, "");
-    for (name, kind, data) in [
-        ("own", "repository", format!("url: '{base}/private', project: teams")),
-        ("shared", "repo-creds", format!("url: '{base}/team'")),
-    ] {
-        let labels = format!("labels: {{argocd.argoproj.io/secret-type: {kind}}}");
-        stage.must("apply -f -", &format!("apiVersion: v1\nkind: Secret\nmetadata: {{name: {name}, namespace: kyverno, {labels}}}\nstringData: {{bearerToken: hunter2, {data}}}"));
-    }
-    for (name, path, project, is_sent) in [
-        ("a", "private", "default", false),
-        ("b", "private.git", "teams", true),
-        ("c", "team/a", "default", true),
-        ("d", "team-b/a", "default", false),
-    ] {
-        let source = format!("{base}/{path}");
-        stage.add("kyverno", name, &format!("project: {project}, source: {{repoURL: '{source}'}}"));
-        stage.status_says("kyverno", name, "cannot reach");
-        stage.must(&format!("delete application {name} -n kyverno"), "");
-        let heads: Vec<String> = requests.try_iter().collect();
-        assert!(!heads.is_empty() && heads.iter().all(|head| head.contains("hunter2") == is_sent), "{heads:?}");
-        assert!(heads.iter().all(|head| !(is_sent && head.contains("/elsewhere"))));
-    }
+    let uid = stage.must("get configmap shared -o jsonpath={.metadata.uid}", "");
+    stage.add("team-b", "heir", "project: teams, source: {path: web}");
+    stage.status_says("team-b", "heir", "SharedResourceWarning");
+    stage.must("delete application web -n team-a --timeout=60s", "");
+    stage.synced("team-b", "heir", &commit);
+    assert_eq!(stage.must("get configmap shared -o jsonpath={.metadata.uid}", ""), uid);
 }
