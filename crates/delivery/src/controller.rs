@@ -7,15 +7,15 @@ use std::{
 };
 
 use fairway_cluster::{Error, Key, Method};
-use fairway_gitops::{Project, with_cascade};
+use fairway_gitops::{Project, unbuilt, with_cascade};
 use fairway_manifest::{Value, duration, object};
-use tokio::{
-    sync::{Notify, watch},
-    task::JoinHandle,
-    time::Instant,
-};
+use tokio::{sync::watch, task::JoinHandle, time::Instant};
 
-use crate::{Workspace, projects_path, worker::Worker};
+use crate::{
+    Workspace, projects_path,
+    worker::{Alarm, Worker},
+    workspace::Wake,
+};
 
 const DEFAULT_POLL: Duration = Duration::from_secs(120);
 const PROJECT_CHECK: Duration = Duration::from_secs(2);
@@ -40,20 +40,27 @@ pub async fn run(workspace: Arc<Workspace>, on_ready: impl FnOnce()) {
 
 async fn dispatch(workspace: &Arc<Workspace>) {
     let (mut wakes, polls) = (workspace.wakes.subscribe(), watch::Sender::new(Instant::now()));
-    let mut workers: HashMap<Key, (Arc<Notify>, JoinHandle<()>)> = HashMap::new();
-    let mut woken: Option<Key> = None;
+    let mut workers: HashMap<Key, (Arc<Alarm>, JoinHandle<()>)> = HashMap::new();
+    let (mut woken, mut ignored) = (Wake::Anything, Vec::new());
     loop {
         let all = || {
             workspace.applications.read(|all| all.keys().chain(workers.keys()).cloned().collect()).unwrap_or_default()
         };
-        for key in woken.map_or_else(all, |key| vec![key]) {
+        let keys = match &woken {
+            Wake::Anything => {
+                warn_of_ignored(workspace, &mut ignored);
+                all()
+            }
+            Wake::Application(key) | Wake::Owned(key) => vec![key.clone()],
+        };
+        for key in keys {
             let Ok(found) = workspace.application(&key) else { continue };
             if found.is_some() && workspace.is_enabled(&key.0) {
                 let start = || {
-                    let wake = Arc::new(Notify::new());
+                    let wake = Arc::new(Alarm::default());
                     (wake.clone(), tokio::spawn(Worker::run(workspace.clone(), key.clone(), wake, polls.subscribe())))
                 };
-                workers.entry(key.clone()).and_modify(|(wake, _)| wake.notify_one()).or_insert_with(start);
+                workers.entry(key.clone()).and_modify(|(wake, _)| wake.ring(&woken)).or_insert_with(start);
             } else if let Some((_, task)) = workers.remove(&key) {
                 task.abort();
             }
@@ -61,14 +68,25 @@ async fn dispatch(workspace: &Arc<Workspace>) {
         let next_poll = poll_interval(workspace).and_then(|interval| polls.borrow().checked_add(interval));
         woken = tokio::select! {
             // If wakes were missed, everything is looked at.
-            wake = wakes.recv() => wake.ok().flatten(),
+            wake = wakes.recv() => wake.unwrap_or(Wake::Anything),
             () = tokio::time::sleep_until(next_poll.unwrap_or_else(Instant::now)), if next_poll.is_some() => {
                 polls.send_replace(Instant::now());
                 workspace.sites.lock().unwrap_or_else(PoisonError::into_inner).values().for_each(|site| site.forget_unused());
-                None
+                Wake::Anything
             }
         };
     }
+}
+
+/// Names, once, each setting that is not built and that does not stop a sync.
+fn warn_of_ignored(workspace: &Workspace, known: &mut Vec<String>) {
+    let settings = workspace.config("argocd-cm").unwrap_or_default();
+    let found = workspace.projects.read(|all| unbuilt::without_effect(&settings, all.values())).unwrap_or_default();
+    found
+        .iter()
+        .filter(|what| !known.contains(what))
+        .for_each(|what| tracing::warn!("{what} is not supported by Fairway yet, and has no effect"));
+    *known = found;
 }
 
 /// `timeout.reconciliation`, where 0 turns polling off.

@@ -14,7 +14,7 @@ use tokio::{
     time::{Instant, timeout},
 };
 
-use crate::{Stored, Workspace, connect::connect};
+use crate::{Stored, Workspace, connect::connect, workspace::Wake};
 
 const PATIENCE: Duration = Duration::from_secs(20);
 const DISCOVERY_LIFETIME: Duration = Duration::from_secs(60);
@@ -32,7 +32,7 @@ pub(crate) struct Site {
     home: Cluster,
     connection: tokio::sync::Mutex<Option<(Instant, Result<Connection, Error>)>>,
     watches: Mutex<HashMap<Scope, Arc<Watch>>>,
-    wakes: broadcast::Sender<Option<Key>>,
+    wakes: broadcast::Sender<Wake>,
 }
 
 #[derive(Clone)]
@@ -205,7 +205,7 @@ impl Site {
             if let Some(owner) = &new {
                 index.entry(owner.clone()).or_default().insert(key.clone());
             }
-            old.into_iter().chain(new).for_each(|owner| drop(wakes.send(Some(owner))));
+            old.into_iter().chain(new).for_each(|owner| drop(wakes.send(Wake::Owned(owner))));
         };
         Watch {
             mirror: Mirror::observed(

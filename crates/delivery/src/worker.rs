@@ -1,6 +1,12 @@
 //! The task that looks after one Application.
 
-use std::{sync::Arc, time::Duration};
+use std::{
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+    },
+    time::Duration,
+};
 
 use fairway_cluster::{Error, Key, version_of};
 use fairway_gitops::{
@@ -15,13 +21,27 @@ use tokio::{
     time::Instant,
 };
 
-use crate::{Comparison, Item, Memory, State, Workspace, operation, status};
+use crate::{Comparison, Item, Memory, State, Workspace, operation, status, workspace::Wake};
 
 /// How soon Git or a cluster that failed is asked again.
 const RETRY: Duration = Duration::from_secs(10);
 /// Changes that come in a burst, as during a rollout, are looked at together.
 const SETTLE: Duration = Duration::from_millis(50);
 const REFRESH: [&str; 3] = ["metadata", "annotations", REFRESH_ANNOTATION];
+
+#[derive(Default)]
+pub(crate) struct Alarm {
+    bell: Notify,
+    /// Whether anything but the Application itself has changed.
+    has_news: AtomicBool,
+}
+
+impl Alarm {
+    pub(crate) fn ring(&self, wake: &Wake) {
+        self.has_news.fetch_or(!matches!(wake, Wake::Application(_)), Ordering::SeqCst);
+        self.bell.notify_one();
+    }
+}
 
 pub(crate) struct Worker {
     pub(crate) workspace: Arc<Workspace>,
@@ -33,11 +53,13 @@ pub(crate) struct Worker {
     /// The answer to our last write, which the watch may not have shown yet.
     written: Value,
     spec: Value,
+    /// The version of the Application that has nothing left to act on.
+    settled: Option<u64>,
 }
 
 impl Worker {
     /// `polls` gives the start of each round in which every repository is asked once.
-    pub(crate) async fn run(workspace: Arc<Workspace>, key: Key, wake: Arc<Notify>, polls: watch::Receiver<Instant>) {
+    pub(crate) async fn run(workspace: Arc<Workspace>, key: Key, alarm: Arc<Alarm>, polls: watch::Receiver<Instant>) {
         let mut worker = Self {
             workspace,
             key,
@@ -46,6 +68,7 @@ impl Worker {
             is_troubled: false,
             written: Value::Null,
             spec: Value::Null,
+            settled: None,
         };
         loop {
             worker.fresh_since = worker.fresh_since.max(*polls.borrow());
@@ -62,8 +85,21 @@ impl Worker {
             });
             let until_due = due.map(|due| due.duration_since(Timestamp::now()).try_into().unwrap_or_default());
             let pause = until_due.into_iter().chain(worker.is_troubled.then_some(RETRY)).min().unwrap_or(Duration::MAX);
-            drop(tokio::time::timeout(pause, wake.notified()).await);
+            drop(tokio::time::timeout(pause, worker.wait(&alarm)).await);
+        }
+    }
+
+    /// Sleeps through the echo of our own write, if that left nothing to do.
+    async fn wait(&self, alarm: &Alarm) {
+        loop {
+            alarm.bell.notified().await;
             tokio::time::sleep(SETTLE).await;
+            let watched = self.workspace.application(&self.key).ok().flatten();
+            let is_echo =
+                watched.is_some_and(|watched| self.settled.is_some_and(|settled| version_of(&watched) <= settled));
+            if alarm.has_news.swap(false, Ordering::SeqCst) || !is_echo {
+                return;
+            }
         }
     }
 
@@ -78,6 +114,7 @@ impl Worker {
 
     /// Returns when it must run again even if nothing happens.
     async fn reconcile(&mut self) -> Result<Option<Timestamp>, Error> {
+        self.settled = None;
         let Some(watched) = self.workspace.application(&self.key)? else { return Ok(None) };
         if version_of(&watched) >= version_of(&self.written) {
             self.written = watched;
@@ -120,7 +157,12 @@ impl Worker {
                 _ => updated,
             })
         };
-        self.write(application, change).await?;
+        let written = self.write(application, change).await?;
+        let is_settled = written.given("operation").is_none()
+            && written.at(&REFRESH).is_null()
+            && written.field("spec") == spec
+            && written.meta("deletionTimestamp").is_null();
+        self.settled = (is_settled && !matches!(decision, Decision::Sync(_))).then(|| version_of(&written));
         // Nothing tells us when the owner of a shared object lets go of it.
         let is_sharing =
             compared.is_ok_and(|comparison| comparison.items.iter().any(|item| matches!(item.state, State::Shared(_))));

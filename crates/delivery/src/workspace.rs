@@ -33,8 +33,17 @@ pub struct Workspace {
     pub repositories: Repositories,
     pub(crate) sites: Mutex<HashMap<Text, Arc<Site>>>,
     pub(crate) inspected: Mutex<Vec<crate::Memory>>,
-    /// Which Application to look at again. `None` means all.
-    pub(crate) wakes: broadcast::Sender<Option<Key>>,
+    pub(crate) wakes: broadcast::Sender<Wake>,
+}
+
+/// What changed, and so what to look at again.
+#[derive(Clone)]
+pub(crate) enum Wake {
+    Anything,
+    /// The Application itself, perhaps only by our own write.
+    Application(Key),
+    /// An object that the Application owns.
+    Owned(Key),
 }
 
 impl Workspace {
@@ -45,7 +54,7 @@ impl Workspace {
         let lean = |object: &Value, _: Option<&Value>| object.without(&["metadata", "managedFields"]);
         let waker = || {
             let wakes = wakes.clone();
-            move |key: Option<Key>| drop(wakes.send(key))
+            move |wake: Wake| drop(wakes.send(wake))
         };
         let (home, [one, project, setting, secret, moved]) = (&options.namespace, [(); 5].map(|()| waker()));
         let workspace = Self {
@@ -53,16 +62,18 @@ impl Workspace {
                 &cluster,
                 watched("/apis/argoproj.io/v1alpha1/applications".to_owned()),
                 lean,
-                move |key, _, _| one(Some(key.clone())),
+                move |key, _, _| one(Wake::Application(key.clone())),
             ),
-            projects: Mirror::observed(&cluster, watched(projects_path(home)), lean, move |_, _, _| project(None)),
+            projects: Mirror::observed(&cluster, watched(projects_path(home)), lean, move |_, _, _| {
+                project(Wake::Anything)
+            }),
             config_maps: Mirror::observed(
                 &cluster,
                 watched(format!("/api/v1/namespaces/{home}/configmaps")),
                 |map, _| map.field("data").clone(),
                 move |(_, name), _, _| {
                     if name.starts_with("argocd-") {
-                        setting(None);
+                        setting(Wake::Anything);
                     }
                 },
             ),
@@ -72,11 +83,11 @@ impl Workspace {
                 |secret, _| Stored::read(secret),
                 move |_, old, new| {
                     if old.or(new).is_some_and(|stored| !stored.kind().is_empty()) {
-                        secret(None);
+                        secret(Wake::Anything);
                     }
                 },
             ),
-            repositories: Repositories::new(move || moved(None)),
+            repositories: Repositories::new(move || moved(Wake::Anything)),
             sites: Mutex::default(),
             inspected: Mutex::default(),
             cluster,

@@ -16,6 +16,8 @@ use crate::{
 
 /// How many commits' listings are kept for one repository.
 const KEPT_TREES: usize = 8;
+/// A remote is asked no more often than this, so that a burst of refreshes shares a few answers.
+const ASK_INTERVAL: std::time::Duration = std::time::Duration::from_millis(500);
 const CONCURRENT_READS: usize = 4;
 
 /// A clone is removed when the last Application that uses it lets go of it.
@@ -112,6 +114,9 @@ impl Repository {
         let (_, refs) = match &mut *known {
             Some(answer) if answer.0 >= fresh_since => answer,
             stale => {
+                if let Some((last, _)) = stale {
+                    tokio::time::sleep_until(*last + ASK_INTERVAL).await;
+                }
                 let (asked, url) = (Instant::now(), &self.access.url);
                 let listing = self
                     .git

@@ -62,7 +62,11 @@ fn projects_repositories_and_clusters_are_managed() {
     admin("repo list", "Successful");
     admin("proj get shop", "Scoped Repositories:");
 
-    admin("cluster add local --name remote --yes", "added");
+    // From a context with a client certificate, the CLI would hand over that and make no token.
+    stage.must("create clusterrolebinding operator --clusterrole=cluster-admin --serviceaccount=default:default", "");
+    stage.must(&format!("config set-credentials operator --token={}", stage.must("create token default", "")), "");
+    stage.must("config set-context remote --cluster=local --user=operator", "");
+    admin("cluster add remote --yes", "added");
     let listed = admin("cluster list -o json", "\"name\": \"remote\"");
     assert!(listed.contains("Successful") && !listed.contains("bearerToken"), "{listed}");
     admin("cluster rotate-auth remote", "rotated");
