@@ -10,11 +10,11 @@ use fairway_cli::{apply, jp, test};
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
-/// Decides what may enter a Kubernetes cluster, by Kyverno's policies.
+/// Decides what may enter a Kubernetes cluster, and who may deliver it.
 #[derive(Parser)]
 #[command(name = "fairway", version)]
 enum Command {
-    /// Enforce the cluster's policies as an admission webhook
+    /// Enforce policies, deliver Applications, and serve Argo CD's API
     Serve(serve::Arguments),
     /// Print the CustomResourceDefinitions
     Crds,
