@@ -14,7 +14,7 @@ use tokio::time::Instant;
 use crate::{
     Workspace,
     destination::{Connection, Live, Site, Watch},
-    sync::{self, Mode},
+    writes::{self, Mode},
 };
 
 pub struct Comparison {
@@ -62,7 +62,7 @@ pub struct Memory {
 }
 
 impl Workspace {
-    fn permitted_site(&self, application: &Value) -> Result<(Project, Arc<Site>), Condition> {
+    pub(crate) fn permitted_site(&self, application: &Value) -> Result<(Project, Arc<Site>), Condition> {
         let (project, destination) = (self.admit(application)?, application.at(&["spec", "destination"]));
         let site = self.site(destination)?;
         project
@@ -217,37 +217,6 @@ impl Workspace {
         comparison.items = items.into_values().collect();
         Ok(comparison)
     }
-
-    fn is_wanted_by(&self, owner: &Key, id: &Id) -> bool {
-        self.application(owner)
-            .map_or(true, |application| application.is_some_and(|application| wants(&application, id)))
-    }
-
-    /// An object that is moving to another Application is left for it to take, and is not deleted on the way.
-    fn is_wanted_by_another(&self, own: &Key, id: &Id, site: &Site) -> Result<bool, Condition> {
-        let others = self.applications.read(|all| {
-            all.iter()
-                .filter(|(key, other)| *key != own && wants(other, id))
-                .map(|(_, other)| other.clone())
-                .collect::<Vec<Value>>()
-        });
-        let may_have_it = |other: &Value| {
-            self.permitted_site(other).is_ok_and(|(project, theirs)| {
-                theirs.destination == site.destination && project.allows_object(&site.destination, id).is_ok()
-            })
-        };
-        Ok(others.map_err(Condition::comparison)?.iter().any(may_have_it))
-    }
-}
-
-fn wants(application: &Value, id: &Id) -> bool {
-    let is_it = |entry: &Value| {
-        entry.field("name").text() == id.name
-            && Id::from_fields(entry) == *id
-            && !entry.field("requiresPruning").is_true()
-    };
-    application.meta("deletionTimestamp").is_null()
-        && application.at(&["status", "resources"]).items().iter().any(is_it)
 }
 
 /// The destination namespace, if the spec asks that it be created.
@@ -255,6 +224,13 @@ pub(crate) fn created_namespace(application: &Value) -> Option<&str> {
     let is_asked =
         application.at(&["spec", "syncPolicy", "syncOptions"]).texts().any(|option| option == "CreateNamespace=true");
     is_asked.then(|| application.at(&["spec", "destination", "namespace"]).text())
+}
+
+/// Whether an object is the CRD of this kind.
+pub(crate) fn defines(crd: &Value, gvk: &Gvk) -> bool {
+    crd.at(&["spec", "group"]).text() == gvk.group
+        && crd.at(&["spec", "names"]).kind() == gvk.kind
+        && Id::of(crd).is_crd()
 }
 
 fn check_source(application: &Value, project: &Project) -> Result<(), Condition> {
@@ -297,14 +273,9 @@ impl Comparison {
         for Manifest { object, origin } in manifests {
             let (gvk, fail) = (Gvk::of(object), |message: &str| Condition::comparison(format!("{origin}: {message}")));
             unbuilt::check_manifest(object).map_err(|message| fail(&message))?;
-            let defines = |crd: &&Value| {
-                crd.at(&["spec", "group"]).text() == gvk.group
-                    && crd.at(&["spec", "names"]).kind() == gvk.kind
-                    && Id::of(crd).is_crd()
-            };
             let is_namespaced = match self.resource(&gvk) {
                 Some(resource) => resource.is_namespaced,
-                None => match manifests.iter().map(|manifest| &manifest.object).find(defines) {
+                None => match manifests.iter().map(|manifest| &manifest.object).find(|crd| defines(crd, &gvk)) {
                     Some(crd) => crd.at(&["spec", "scope"]).text() == "Namespaced",
                     None => {
                         return Err(fail(&format!(
@@ -324,7 +295,7 @@ impl Comparison {
                 None => return Err(fail("neither the object nor the destination has a namespace")),
             };
             let id = Id::of(&placed);
-            if !sync::is_name(&id.name) || (is_namespaced && !sync::is_name(&id.namespace)) {
+            if !writes::is_name(&id.name) || (is_namespaced && !writes::is_name(&id.namespace)) {
                 return Err(fail("its name or namespace is not valid"));
             }
             let state = self
@@ -357,7 +328,7 @@ impl Comparison {
             (Some(text), _) => json::parse(text.as_bytes()).map_err(Condition::comparison)?,
             (None, Some(known)) if version_of(known) == live.version => known.clone(),
             (None, _) => {
-                let found = sync::read(self, item).await.map_err(Condition::comparison)?;
+                let found = writes::read(self, item).await.map_err(Condition::comparison)?;
                 memory.fetched.insert(item.id.clone(), found.clone());
                 found
             }
@@ -372,7 +343,7 @@ impl Comparison {
             difference.filter(|_| fairway_gitops::was_last_applied(&item.target, &item.live))
         {
             // Git has not changed, so this is drift or only another spelling. A dry run tells which.
-            let answer = sync::apply(self, item, Mode { is_dry_run: true, is_strict: false }).await;
+            let answer = writes::apply(self, item, Mode { is_dry_run: true, is_strict: false }).await;
             if answer.is_ok_and(|answer| Difference::between(&item.target, &answer).as_ref() == Some(&difference)) {
                 memory.accepted.insert(item.id.clone(), difference);
                 item.state = State::Synced;

@@ -4,7 +4,7 @@ use fairway_cluster::Error;
 use fairway_gitops::{Condition, is_cascade, may_remove, with_cascade};
 use fairway_manifest::Value;
 
-use crate::{status, sync, worker::Worker};
+use crate::{status, worker::Worker, writes};
 
 impl Worker {
     /// Each deletion wakes the worker, which comes back here until nothing is left.
@@ -44,6 +44,6 @@ impl Worker {
             return self.write(application, |current| Ok(with_cascade(current, None))).await.map(drop);
         }
         let fresh = doomed.iter().filter(|item| item.live.meta("deletionTimestamp").is_null());
-        futures::future::try_join_all(fresh.map(|item| sync::delete(&compared, item, propagation))).await.map(drop)
+        futures::future::try_join_all(fresh.map(|item| writes::delete(&compared, item, propagation))).await.map(drop)
     }
 }

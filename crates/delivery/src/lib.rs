@@ -8,10 +8,12 @@ mod destination;
 mod inspection;
 mod operation;
 mod settings;
+mod sharing;
 mod status;
 mod sync;
 mod worker;
 mod workspace;
+mod writes;
 
 pub use comparison::{Comparison, Item, Memory, State};
 pub use controller::run;

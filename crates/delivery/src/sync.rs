@@ -1,32 +1,23 @@
 //! One attempt at a sync: plan, check every step by a dry run, then write.
 
-use fairway_cluster::{Error, Method, version_of};
-use fairway_gitops::{Difference, Id, applied_form, has_option, kind_order, secrets};
+use fairway_cluster::{Error, version_of};
+use fairway_gitops::{Difference, Id, has_option, kind_order, secrets};
 use fairway_manifest::{Gvk, Value, object};
 use tokio::time::Instant;
 
-use crate::{Comparison, Item, Memory, State};
+use crate::{
+    Comparison, Item, Memory, State,
+    comparison::defines,
+    writes::{Mode, apply, delete, is_name, read},
+};
 
-const CONFLICT_RETRIES: usize = 5;
 /// How often a kind that a CRD has just defined is looked for, a quarter of a second apart.
 const DISCOVERY_ATTEMPTS: usize = 40;
-
-#[derive(Clone, Copy)]
-pub(crate) struct Mode {
-    pub(crate) is_dry_run: bool,
-    /// Whether unknown fields are refused.
-    pub(crate) is_strict: bool,
-}
 
 /// The result of each step, and why the attempt failed if it did.
 pub(crate) struct Attempt {
     pub(crate) results: Vec<Value>,
     pub(crate) failure: Option<String>,
-}
-
-/// A name that stays one part of a path, as the API server demands too.
-pub(crate) fn is_name(name: &str) -> bool {
-    !matches!(name, "" | "." | "..") && name.bytes().all(|byte| byte.is_ascii_graphic() && !b"/%?#\\".contains(&byte))
 }
 
 /// `should_stop` is asked between kinds.
@@ -72,9 +63,13 @@ pub(crate) async fn attempt(
     let is_new_namespace = |name: &str| {
         steps.iter().any(|step| step.id.kind == "Namespace" && step.id.name == name && step.live.is_null())
     };
+    let has_new_schema =
+        |gvk: &Gvk| steps.iter().any(|step| step.state == State::OutOfSync && defines(&step.target, gvk));
     let can_try = |item: &&Item| {
         matches!(item.state, State::Refused(_) | State::Shared(_))
-            || (runner.comparison.resource(&item.gvk).is_some() && !is_new_namespace(&item.id.namespace))
+            || (runner.comparison.resource(&item.gvk).is_some()
+                && !is_new_namespace(&item.id.namespace)
+                && !has_new_schema(&item.gvk))
     };
     let (tried, untried): (Vec<&Item>, Vec<&Item>) = steps.iter().copied().partition(can_try);
     // A Pod is refused while its ServiceAccount is missing, and a binding while its role is: those are left to the write.
@@ -91,7 +86,7 @@ pub(crate) async fn attempt(
         tried.into_iter().filter(|item| is_dry_run || (item.state != State::Synced && !needs_earlier(item))).collect();
     runner.run(&tried, true).await;
     if is_dry_run {
-        runner.results.extend(untried.iter().map(|item| result(item, "Synced", "created (dry run, not checked)")));
+        runner.results.extend(untried.iter().map(|item| result(item, "Synced", "not checked (dry run)")));
     } else if runner.failures.is_empty() {
         runner.results.clear();
         for group in steps.chunk_by(|a, b| {
@@ -256,71 +251,4 @@ fn has_another_role(item: &Item) -> bool {
 fn result(item: &Item, status: &str, message: &str) -> Value {
     let phase = if status == "SyncFailed" { "Failed" } else { "Succeeded" };
     item.id.to_fields().merged(&object! { "version": &item.gvk.version, "status": status, "message": message, "hookPhase": phase, "syncPhase": "Sync" })
-}
-
-fn collection(comparison: &Comparison, item: &Item) -> Result<String, Error> {
-    let resource =
-        comparison.resource(&item.gvk).ok_or_else(|| Error::Answer(format!("it serves no kind {}", item.gvk.kind)))?;
-    Ok(resource.path(Some(&item.id.namespace)))
-}
-
-/// The object as it is now, or null.
-pub(crate) async fn read(comparison: &Comparison, item: &Item) -> Result<Value, Error> {
-    let found =
-        comparison.connection.cluster.find(&format!("{}/{}", collection(comparison, item)?, item.id.name)).await?;
-    Ok(found.unwrap_or_default().without(&["metadata", "managedFields"]))
-}
-
-/// Creates or patches, and returns what the API server made of it.
-pub(crate) async fn apply(comparison: &Comparison, item: &Item, mode: Mode) -> Result<Value, Error> {
-    let (cluster, collection) = (&comparison.connection.cluster, collection(comparison, item)?);
-    let query = format!(
-        "fieldManager=argocd-controller&fieldValidation={}{}",
-        if mode.is_strict { "Strict" } else { "Ignore" },
-        if mode.is_dry_run { "&dryRun=All" } else { "" }
-    );
-    let _place = comparison.site.writers.acquire().await;
-    let (mut live, mut attempts) = (item.live.clone(), 0);
-    loop {
-        let wanted = applied_form(&item.target, &live);
-        // The merge was made against this version, so it must not land on another.
-        let patch = fairway_merge::patch(&live, &wanted)
-            .merged(&object! { "metadata": object! { "resourceVersion": live.meta("resourceVersion") } });
-        let written = match live {
-            Value::Null => cluster.write(Method::POST, &format!("{collection}?{query}"), &wanted).await,
-            _ if wanted == live => return Ok(live),
-            _ => cluster.write(Method::PATCH, &format!("{collection}/{}?{query}", item.id.name), &patch).await,
-        };
-        match written {
-            Err(error)
-                if (error.has_code(409) || (error.has_code(404) && !live.is_null())) && attempts < CONFLICT_RETRIES =>
-            {
-                let now = read(comparison, item).await?;
-                let [owner, before] = [&now, &item.live].map(|object| comparison.site.tracker.owner(object, &item.id));
-                // Another Application got there first. The next comparison decides whose it is.
-                if owner.is_some() && owner != before && owner != comparison.site.tracker.owner(&item.target, &item.id)
-                {
-                    return Err(error);
-                }
-                (live, attempts) = (now, attempts + 1);
-            }
-            other => return other.map(|answer| answer.without(&["metadata", "managedFields"])),
-        }
-    }
-}
-
-/// Deletes the very object that was seen, and not a newer one of its name.
-pub(crate) async fn delete(comparison: &Comparison, item: &Item, propagation: &str) -> Result<(), Error> {
-    let options =
-        object! { "propagationPolicy": propagation, "preconditions": object! { "uid": item.live.meta("uid") } };
-    let _place = comparison.site.writers.acquire().await;
-    match comparison
-        .connection
-        .cluster
-        .write(Method::DELETE, &format!("{}/{}", collection(comparison, item)?, item.id.name), &options)
-        .await
-    {
-        Err(error) if !error.has_code(404) => Err(error),
-        _ => Ok(()),
-    }
 }
