@@ -14,7 +14,7 @@ use serde_json::json;
 use tempfile::TempDir;
 
 use crate::{
-    process::{Process, free_port},
+    process::{Process, eventually, free_port},
     tools,
 };
 
@@ -98,6 +98,15 @@ impl ControlPlane {
         let reply = self.kubectl(arguments, input)?;
         ensure!(reply.succeeded, "kubectl {arguments}: {}", reply.stderr);
         Ok(reply.stdout)
+    }
+
+    /// `kubectl wait` gives up at once on a CRD that has no conditions yet, so it is asked again.
+    pub fn await_crds(&self) -> anyhow::Result<()> {
+        ensure!(
+            eventually(|| self.must("wait --for=condition=Established crd --all", "").is_ok()),
+            "the CRDs were not established"
+        );
+        Ok(())
     }
 
     /// Creates a namespace, and waits until Pods can be created in it.

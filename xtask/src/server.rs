@@ -32,7 +32,7 @@ pub struct Server {
 pub fn prepare(binary: &Path, plane: &ControlPlane) -> anyhow::Result<()> {
     let crds = Command::new(binary).arg("crds").output()?;
     plane.must("apply --server-side -f -", &String::from_utf8(crds.stdout)?)?;
-    plane.must("wait --for=condition=Established crd --all", "")?;
+    plane.await_crds()?;
     plane.create_namespace(NAMESPACE)
 }
 

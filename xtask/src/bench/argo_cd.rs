@@ -61,5 +61,5 @@ fn configure(plane: &ControlPlane) -> anyhow::Result<()> {
         .into_iter()
         .chain(empty);
     plane.must("create -f -", &all.map(|object| object.to_string()).collect::<String>())?;
-    plane.must("wait --for=condition=Established crd --all", "").map(drop)
+    plane.await_crds()
 }
