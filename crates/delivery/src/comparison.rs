@@ -7,7 +7,7 @@ use std::{
 
 use fairway_cluster::{Key, Resource, version_of};
 use fairway_gitops::{Condition, Difference, Id, Project, secrets, unbuilt, url};
-use fairway_manifest::{Gvk, Text, Value, json};
+use fairway_manifest::{Gvk, Text, Value};
 use fairway_source::{Manifest, Rendered, Repository};
 use tokio::time::Instant;
 
@@ -175,7 +175,7 @@ impl Workspace {
                     && comparison.permits(&id).is_ok()
                     && !self.is_wanted_by_another(&key, &id, &site)?
                 {
-                    let live = json::parse(live.json.unwrap_or_default().as_bytes()).map_err(Condition::comparison)?;
+                    let live = live.object()?;
                     items.insert(
                         id.clone(),
                         Item {
@@ -207,7 +207,7 @@ impl Workspace {
                     format!("{} is part of applications {}/{} and {namespace}/{name}", item.id, key.0, key.1),
                 ));
                 item.state = State::Shared((namespace.clone(), name.clone()));
-                item.live = json::parse(live.json.unwrap_or_default().as_bytes()).map_err(Condition::comparison)?;
+                item.live = live.object()?;
             } else {
                 comparison.examine(item, live, memory).await?;
             }
@@ -324,8 +324,8 @@ impl Comparison {
 
     /// Finds out whether a live object is what its target would make it.
     async fn examine(&self, item: &mut Item, live: Live, memory: &mut Memory) -> Result<(), Condition> {
-        item.live = match (live.json, memory.fetched.get(&item.id)) {
-            (Some(text), _) => json::parse(text.as_bytes()).map_err(Condition::comparison)?,
+        item.live = match (&live.json, memory.fetched.get(&item.id)) {
+            (Some(_), _) => live.object()?,
             (None, Some(known)) if version_of(known) == live.version => known.clone(),
             (None, _) => {
                 let found = writes::read(self, item).await.map_err(Condition::comparison)?;

@@ -8,7 +8,7 @@ use std::{
 
 use fairway_cluster::{Cluster, Discovery, Error, Key, Mirror, Resource, Watched, version_of};
 use fairway_gitops::{Condition, Destination, Id, Tracker};
-use fairway_manifest::{Gvk, Text, Value};
+use fairway_manifest::{Gvk, Text, Value, json};
 use tokio::{
     sync::{Semaphore, broadcast},
     time::{Instant, timeout},
@@ -54,6 +54,13 @@ pub(crate) struct Live {
     pub(crate) version: u64,
     pub(crate) owner: Option<Key>,
     pub(crate) json: Option<Arc<str>>,
+}
+
+impl Live {
+    /// The stored copy. Only an object that has an owner has one.
+    pub(crate) fn object(&self) -> Result<Value, Condition> {
+        json::parse(self.json.as_deref().unwrap_or_default().as_bytes()).map_err(Condition::comparison)
+    }
 }
 
 impl Workspace {

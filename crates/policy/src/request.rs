@@ -102,7 +102,7 @@ impl Request {
     }
 
     pub fn is_dry_run(&self) -> bool {
-        self.review.field("dryRun").as_bool() == Some(true)
+        self.review.field("dryRun").is_true()
     }
 
     pub(crate) fn is_about_namespace(&self) -> bool {
