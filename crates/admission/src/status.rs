@@ -55,7 +55,7 @@ fn status(stored: &Stored, readiness: Result<String, String>) -> Value {
     let since = before.and_then(|old| old.given("lastTransitionTime")).cloned();
     let condition = object! {
         "type": "Ready", "status": state, "reason": reason, "message": message, "observedGeneration": &stored.generation,
-        "lastTransitionTime": since.unwrap_or_else(|| format!("{:.0}", jiff::Timestamp::now()).into()),
+        "lastTransitionTime": since.unwrap_or_else(fairway_cluster::now),
     };
     let written = stored.policy.rules.len() - stored.generated.items().len();
     object! {

@@ -7,7 +7,6 @@ use base64::{
     engine::general_purpose::{STANDARD, URL_SAFE_NO_PAD},
 };
 use fairway_delivery::{Stored, Workspace};
-use fairway_gitops::timestamp;
 use fairway_manifest::{Text, Value, object};
 use rustls::{
     pki_types::{CertificateDer, PrivateKeyDer, pem::PemObject},
@@ -91,8 +90,7 @@ pub(crate) async fn prepare(workspace: &Workspace) -> Result<()> {
             missing.push((SIGNING_KEY, random_text::<33>()?.into()));
         }
         if let Some(hash) = first_password.as_deref().filter(|_| stored.text("admin.password").is_empty()) {
-            missing
-                .extend([("admin.password", hash.into()), ("admin.passwordMtime", timestamp(jiff::Timestamp::now()))]);
+            missing.extend([("admin.password", hash.into()), ("admin.passwordMtime", fairway_cluster::now())]);
         }
         if stored.text("tls.crt").is_empty() {
             let names = [

@@ -1,6 +1,6 @@
 //! The kinds that a cluster serves.
 
-use fairway_manifest::{Gvk, Text, Value};
+use fairway_manifest::{Gvk, Text, Value, object};
 
 use crate::{Cluster, Error, Form};
 
@@ -76,6 +76,12 @@ impl Resource {
                 .map(|sub| sub.field("subresource").text().into())
                 .collect(),
         }
+    }
+
+    /// An item of a list, with the type that the list leaves out and without `managedFields`.
+    pub fn typed(&self, object: &Value) -> Value {
+        let head = object! { "apiVersion": self.gvk.api_version(), "kind": &self.gvk.kind };
+        object.merged(&head).without(&["metadata", "managedFields"])
     }
 
     /// The path of the collection, in one namespace or in all.

@@ -1,11 +1,11 @@
 //! What Git wants beside what the cluster has. Any failure fails the whole, so nothing is pruned on partial knowledge.
 
 use std::{
-    collections::{BTreeMap, BTreeSet, HashMap},
+    collections::{BTreeMap, HashMap},
     sync::Arc,
 };
 
-use fairway_cluster::{Key, Resource, version_of};
+use fairway_cluster::{Key, Resource};
 use fairway_gitops::{Condition, Difference, Id, Project, secrets, unbuilt, url};
 use fairway_manifest::{Gvk, Text, Value};
 use fairway_source::{Manifest, Rendered, Repository};
@@ -13,8 +13,8 @@ use tokio::time::Instant;
 
 use crate::{
     Workspace,
-    destination::{Connection, Live, Site, Watch},
-    writes::{self, Mode},
+    destination::{Connection, Site, Watch},
+    writes,
 };
 
 pub struct Comparison {
@@ -57,8 +57,8 @@ pub struct Memory {
     pub(crate) watches: HashMap<Gvk, Vec<Arc<Watch>>>,
     /// Differences that remained after our own write or a dry run of it: defaults, other spellings, mutations.
     pub(crate) accepted: HashMap<Id, Difference>,
-    /// Objects that the watch keeps no copy of.
-    fetched: HashMap<Id, Value>,
+    /// Objects that the watch keeps no sound copy of.
+    pub(crate) fetched: HashMap<Id, Value>,
 }
 
 impl Workspace {
@@ -108,7 +108,7 @@ impl Workspace {
         let (project, site) = self.permitted_site(application)?;
         let gvks: Vec<Gvk> = rendered.manifests.iter().map(|manifest| Gvk::of(&manifest.object)).collect();
         let comparison = Comparison { revision, ..Comparison::empty(project, site, &gvks, fresh_since).await? };
-        self.fill(comparison, application, &rendered.manifests, memory).await
+        self.survey(comparison, application, &rendered.manifests, memory).await
     }
 
     /// Compares with nothing, which lists all that the Application owns.
@@ -119,103 +119,7 @@ impl Workspace {
         memory: &mut Memory,
     ) -> Result<Comparison, Condition> {
         let (project, site) = self.permitted_site(application)?;
-        self.fill(Comparison::empty(project, site, &[], fresh_since).await?, application, &[], memory).await
-    }
-
-    async fn fill(
-        &self,
-        mut comparison: Comparison,
-        application: &Value,
-        manifests: &[Manifest],
-        memory: &mut Memory,
-    ) -> Result<Comparison, Condition> {
-        let key: Key = (application.namespace().into(), application.name().into());
-        let mut items = comparison.targets(application, manifests)?;
-        let (site, Connection { cluster, discovery }) = (comparison.site.clone(), comparison.connection.clone());
-        let wanted =
-            items.values().filter(|item| !matches!(item.state, State::Refused(_))).map(|item| item.gvk.clone());
-        let recorded = [
-            application.at(&["status", "resources"]),
-            application.at(&["status", "operationState", "syncResult", "resources"]),
-        ];
-        let held: BTreeSet<Gvk> = recorded
-            .into_iter()
-            .flat_map(Value::items)
-            .filter(|entry| entry.field("status").text() != "Unknown")
-            .map(Gvk::from_fields)
-            .collect();
-        let served = held.iter().filter_map(|gvk| {
-            discovery
-                .of_kind(&gvk.group, &gvk.kind)
-                .min_by_key(|found| found.gvk != *gvk)
-                .map(|found| found.gvk.clone())
-        });
-        let mut watches = HashMap::new();
-        for gvk in wanted.chain(served).collect::<BTreeSet<Gvk>>() {
-            if let Some(resource) = comparison.resource(&gvk) {
-                watches.insert(gvk, site.watches(&cluster, resource).await.map_err(Condition::comparison)?);
-            }
-        }
-        memory.watches = watches;
-        for (gvk, watch) in
-            memory.watches.iter().flat_map(|(gvk, watches)| watches.iter().map(move |watch| (gvk, watch)))
-        {
-            for ((namespace, name), live) in watch
-                .owned_by(&key)
-                .map_err(|error| Condition::comparison(format!("cannot watch {}: {error}", gvk.kind)))?
-            {
-                let id = Id { group: gvk.group.clone(), kind: gvk.kind.clone(), namespace, name };
-                // Deleting a namespace would take with it what is still wanted there.
-                let is_needed = id.group.is_empty()
-                    && id.kind == "Namespace"
-                    && (items.values().any(|item| item.id.namespace == id.name && !item.target.is_null())
-                        || created_namespace(application) == Some(&id.name));
-                if !items.contains_key(&id)
-                    && !is_needed
-                    && comparison.permits(&id).is_ok()
-                    && !self.is_wanted_by_another(&key, &id, &site)?
-                {
-                    let live = live.object()?;
-                    items.insert(
-                        id.clone(),
-                        Item {
-                            id,
-                            gvk: gvk.clone(),
-                            target: Value::Null,
-                            live,
-                            state: State::OutOfSync,
-                            origin: Text::default(),
-                        },
-                    );
-                }
-            }
-        }
-        for item in items.values_mut().filter(|item| !item.target.is_null() && item.state == State::OutOfSync) {
-            let name = (item.id.namespace.clone(), item.id.name.clone());
-            let found = memory
-                .watches
-                .get(&item.gvk)
-                .into_iter()
-                .flatten()
-                .find_map(|watch| watch.mirror.read(|all| all.get(&name).cloned()).ok()?);
-            let Some(live) = found else { continue };
-            if let Some((namespace, name)) =
-                live.owner.as_ref().filter(|owner| **owner != key && self.is_wanted_by(owner, &item.id))
-            {
-                comparison.warnings.push(Condition::new(
-                    "SharedResourceWarning",
-                    format!("{} is part of applications {}/{} and {namespace}/{name}", item.id, key.0, key.1),
-                ));
-                item.state = State::Shared((namespace.clone(), name.clone()));
-                item.live = live.object()?;
-            } else {
-                comparison.examine(item, live, memory).await?;
-            }
-        }
-        memory.accepted.retain(|id, _| items.contains_key(id));
-        memory.fetched.retain(|id, _| items.contains_key(id));
-        comparison.items = items.into_values().collect();
-        Ok(comparison)
+        self.survey(Comparison::empty(project, site, &[], fresh_since).await?, application, &[], memory).await
     }
 }
 
@@ -268,7 +172,11 @@ impl Comparison {
     }
 
     /// Gives each manifest its namespace and its mark. Of two with one identity, the later counts.
-    fn targets(&mut self, application: &Value, manifests: &[Manifest]) -> Result<BTreeMap<Id, Item>, Condition> {
+    pub(crate) fn targets(
+        &mut self,
+        application: &Value,
+        manifests: &[Manifest],
+    ) -> Result<BTreeMap<Id, Item>, Condition> {
         let mut items: BTreeMap<Id, Item> = BTreeMap::new();
         for Manifest { object, origin } in manifests {
             let (gvk, fail) = (Gvk::of(object), |message: &str| Condition::comparison(format!("{origin}: {message}")));
@@ -320,35 +228,5 @@ impl Comparison {
             }
         }
         Ok(items)
-    }
-
-    /// Finds out whether a live object is what its target would make it.
-    async fn examine(&self, item: &mut Item, live: Live, memory: &mut Memory) -> Result<(), Condition> {
-        item.live = match (&live.json, memory.fetched.get(&item.id)) {
-            (Some(_), _) => live.object()?,
-            (None, Some(known)) if version_of(known) == live.version => known.clone(),
-            (None, _) => {
-                let found = writes::read(self, item).await.map_err(Condition::comparison)?;
-                memory.fetched.insert(item.id.clone(), found.clone());
-                found
-            }
-        };
-        if item.live.is_null() {
-            return Ok(());
-        }
-        let difference = Difference::between(&item.target, &item.live);
-        if difference.is_none() || memory.accepted.get(&item.id) == difference.as_ref() {
-            item.state = State::Synced;
-        } else if let Some(difference) =
-            difference.filter(|_| fairway_gitops::was_last_applied(&item.target, &item.live))
-        {
-            // Git has not changed, so this is drift or only another spelling. A dry run tells which.
-            let answer = writes::apply(self, item, Mode { is_dry_run: true, is_strict: false }).await;
-            if answer.is_ok_and(|answer| Difference::between(&item.target, &answer).as_ref() == Some(&difference)) {
-                memory.accepted.insert(item.id.clone(), difference);
-                item.state = State::Synced;
-            }
-        }
-        Ok(())
     }
 }

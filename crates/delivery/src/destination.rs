@@ -71,13 +71,7 @@ impl Workspace {
             return Err(Condition::invalid_spec("the destination needs either `server` or `name`, and not both"));
         }
         let clusters = self.clusters().map_err(Condition::comparison)?;
-        let found: Vec<&Stored> =
-            clusters
-                .iter()
-                .filter(|stored| {
-                    if name.is_empty() { stored.destination().server == server } else { stored.text("name") == name }
-                })
-                .collect();
+        let found: Vec<&Stored> = clusters.iter().filter(|stored| stored.is_named_by(wanted)).collect();
         let [stored] = found.as_slice() else {
             return Err(Condition::invalid_spec(format!(
                 "there are {} clusters known as '{server}{name}', and there must be one",
@@ -183,19 +177,19 @@ impl Site {
     }
 
     fn start_watch(&self, cluster: &Cluster, resource: &Resource, namespace: Option<&str>) -> Watch {
-        let (gvk, tracker, wakes) = (resource.gvk.clone(), self.tracker.clone(), self.wakes.clone());
+        let (kind, tracker, wakes) = (resource.clone(), self.tracker.clone(), self.wakes.clone());
         let keep = move |object: &Value, _: Option<&Live>| {
             let id = Id {
-                group: gvk.group.clone(),
-                kind: gvk.kind.clone(),
+                group: kind.gvk.group.clone(),
+                kind: kind.gvk.kind.clone(),
                 namespace: object.namespace().into(),
                 name: object.name().into(),
             };
             let owner = tracker.owner(object, &id);
-            let typed = || object.with(&["apiVersion"], gvk.api_version().into()).with(&["kind"], (&gvk.kind).into());
+
             Live {
                 version: version_of(object),
-                json: owner.as_ref().map(|_| typed().without(&["metadata", "managedFields"]).to_string().into()),
+                json: owner.as_ref().map(|_| kind.typed(object).to_string().into()),
                 owner,
             }
         };

@@ -1,9 +1,10 @@
 //! A comparison for someone who only looks, and the form in which its objects may be shown.
 
-use std::sync::PoisonError;
+use std::{cmp::Ordering, sync::PoisonError};
 
+use fairway_cluster::Key;
 use fairway_gitops::{Condition, applied_form, secrets::masked};
-use fairway_manifest::Value;
+use fairway_manifest::{Entry, Quantity, Value};
 use tokio::time::Instant;
 
 use crate::{Comparison, Item, Memory, State, Workspace};
@@ -27,10 +28,12 @@ impl Workspace {
         let sync = application.at(&["status", "sync"]);
         let is_current = sync.at(&["comparedTo", "source"]) == application.at(&["spec", "source"]);
         let known = sync.field("revision").as_str().filter(|_| is_current);
-        let mut memory = Memory::default();
+        let key: Key = (application.namespace().into(), application.name().into());
+        let kept = || self.inspected.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut memory: Memory = kept().extract_if(.., |(own, _)| *own == key).last().unwrap_or_default().1;
         let comparison = self.compare(application, revision.or(known), Instant::now(), &mut memory).await;
-        let mut kept = self.inspected.lock().unwrap_or_else(PoisonError::into_inner);
-        kept.insert(0, memory);
+        let mut kept = kept();
+        kept.insert(0, (key, memory));
         kept.truncate(KEPT);
         comparison
     }
@@ -40,19 +43,41 @@ impl Item {
     pub fn shown(&self) -> Shown {
         let (target, live) = masked(&self.target, &self.live);
         let is_synced = self.state == State::Synced;
-        let predicted = if is_synced {
-            live.clone()
-        } else if target.is_null() {
+        let predicted = if target.is_null() {
             Value::Null
         } else {
             masked(&applied_form(&self.target, &self.live), &Value::Null).0
         };
         Shown {
-            normalized: if is_synced { target.clone() } else { live.without(&["metadata", "creationTimestamp"]) },
+            normalized: (if is_synced { spelled_as(&live, &predicted) } else { live.clone() })
+                .without(&["metadata", "creationTimestamp"]),
+            predicted: if is_synced { live.clone() } else { predicted },
             target,
             live,
-            predicted,
             is_modified: !is_synced,
         }
+    }
+}
+
+/// `wanted`, but as `live` has it wherever the API server only wrote it differently: `1` for `1000m`, nothing for `false`.
+fn spelled_as(live: &Value, wanted: &Value) -> Value {
+    let quantity = |value: &Value| Quantity::parse(&value.to_text());
+    let is_stored =
+        |entry: &&Entry| live.get(&entry.key).is_some() || !(entry.value.is_empty() || entry.value == false.into());
+    match wanted {
+        Value::Object(_) => Value::object(
+            wanted
+                .entries()
+                .iter()
+                .filter(is_stored)
+                .map(|entry| (entry.key.clone(), spelled_as(live.field(&entry.key), &entry.value))),
+        ),
+        Value::Array(items) if items.len() == live.items().len() => {
+            Value::array(live.items().iter().zip(items.iter()).map(|(live, wanted)| spelled_as(live, wanted)))
+        }
+        _ if quantity(wanted).zip(quantity(live)).and_then(|(a, b)| a.compare(b)).is_some_and(Ordering::is_eq) => {
+            live.clone()
+        }
+        _ => wanted.clone(),
     }
 }

@@ -1,7 +1,7 @@
 //! The life of an operation. Its progress is in `status.operationState`, so a restart carries on.
 
-use fairway_cluster::{Error, Method};
-use fairway_gitops::{autosync, timestamp, unbuilt};
+use fairway_cluster::Error;
+use fairway_gitops::{autosync, unbuilt};
 use fairway_manifest::{Value, object};
 use jiff::Timestamp;
 use tokio::time::Instant;
@@ -17,7 +17,7 @@ const DEFAULT_HISTORY: i64 = 10;
 
 /// The Application with `operation` asked for and begun.
 pub(crate) fn begun(application: &Value, operation: &Value) -> Value {
-    let state = object! { "operation": operation, "phase": "Running", "startedAt": timestamp(Timestamp::now()) };
+    let state = object! { "operation": operation, "phase": "Running", "startedAt": fairway_cluster::now() };
     application.with(&["operation"], operation.clone()).with(&STATE, state)
 }
 
@@ -90,44 +90,13 @@ impl Worker {
             true => Ok(ended(current)),
             false => Ok(current.clone()),
         };
-        let application = self.write(&application, finish).await?;
-        self.announce(&application).await;
-        Ok(None)
-    }
-
-    async fn announce(&self, application: &Value) {
-        let state = application.at(&STATE);
-        let (phase, revision) = (state.field("phase").text(), state.at(&["syncResult", "revision"]).text());
-        if is_running(state) {
-            return;
-        }
-        let outcome = if phase == "Succeeded" {
-            "succeeded".to_owned()
-        } else {
-            format!("failed: {}", state.field("message").text())
-        };
-        let (message, now) = (format!("Sync operation to {revision} {outcome}"), timestamp(Timestamp::now()));
-        tracing::info!(application = %format_args!("{}/{}", self.key.0, self.key.1), ?message);
-        let involved = object! { "apiVersion": "argoproj.io/v1alpha1", "kind": "Application", "namespace": &self.key.0, "name": &self.key.1, "uid": application.meta("uid") };
-        let event = object! {
-            "metadata": object! { "generateName": format!("{}-", self.key.1) }, "involvedObject": involved, "reason": "OperationCompleted", "message": message,
-            "type": if phase == "Succeeded" { "Normal" } else { "Warning" }, "source": object! { "component": "argocd-application-controller" },
-            "firstTimestamp": &now, "lastTimestamp": now, "count": 1,
-        };
-        if let Err(error) = self
-            .workspace
-            .cluster
-            .write(Method::POST, &format!("/api/v1/namespaces/{}/events", self.key.0), &event)
-            .await
-        {
-            tracing::warn!("cannot record an event: {error}");
-        }
+        self.write(&application, finish).await.map(|_| None)
     }
 }
 
 /// The Application after an attempt: waiting for the next, or done.
 fn ended(application: &Value, result: &Value, failure: Option<&str>, failed_phase: &str, is_final: bool) -> Value {
-    let (state, now) = (application.at(&STATE), timestamp(Timestamp::now()));
+    let (state, now) = (application.at(&STATE), fairway_cluster::now());
     let after = |phase: &str, message: &str| {
         state
             .with(&["syncResult"], result.clone())

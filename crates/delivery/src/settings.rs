@@ -40,6 +40,14 @@ impl Stored {
         self.data.field(key).text().trim()
     }
 
+    /// Whether this is the Secret of the cluster that a `destination` names.
+    pub fn is_named_by(&self, destination: &Value) -> bool {
+        match destination.field("name").text() {
+            "" => self.destination().server == destination.field("server").text().trim_end_matches('/'),
+            name => self.text("name") == name,
+        }
+    }
+
     pub fn destination(&self) -> Destination {
         Destination {
             server: self.text("server").trim_end_matches('/').into(),

@@ -5,10 +5,8 @@ use std::collections::BTreeSet;
 use fairway_gitops::{
     Condition,
     health::{self, Health, Status},
-    timestamp,
 };
 use fairway_manifest::{Text, Value, object};
-use jiff::Timestamp;
 
 use crate::{Comparison, Item, State, comparison::created_namespace};
 
@@ -61,7 +59,7 @@ pub(crate) fn with_comparison(
     home: &str,
     is_asked_for: bool,
 ) -> Value {
-    let (old, spec, now) = (application.field("status"), application.field("spec"), timestamp(Timestamp::now()));
+    let (old, spec, now) = (application.field("status"), application.field("spec"), fairway_cluster::now());
     let (sync, revision, health, conditions, mut status) = match compared {
         Ok(comparison) => {
             let items = &comparison.items;

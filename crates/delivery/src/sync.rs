@@ -1,13 +1,16 @@
 //! One attempt at a sync: plan, check every step by a dry run, then write.
 
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use fairway_cluster::{Error, version_of};
-use fairway_gitops::{Difference, Id, has_option, kind_order, secrets};
+use fairway_gitops::{Difference, Id, has_option, kind_order, may_remove, secrets};
 use fairway_manifest::{Gvk, Value, object};
 use tokio::time::Instant;
 
 use crate::{
     Comparison, Item, Memory, State,
-    comparison::defines,
+    comparison::{created_namespace, defines},
+    status::has_new_namespace_metadata,
     writes::{Mode, apply, delete, is_name, read},
 };
 
@@ -55,6 +58,12 @@ pub(crate) async fn attempt(
         comparison,
         memory,
         may_prune,
+        pruned: steps
+            .iter()
+            .copied()
+            .filter(|item| may_prune && item.target.is_null() && may_remove(&item.live, "Prune"))
+            .collect(),
+        is_blocked_by_prunes: false.into(),
         is_strict: !has("Validate=false"),
         results: Vec::new(),
         failures: Vec::new(),
@@ -78,13 +87,14 @@ pub(crate) async fn attempt(
             && item.state == State::OutOfSync
             && matches!(item.id.kind.as_str(), "Pod" | "RoleBinding" | "ClusterRoleBinding")
     };
-    // Prunes come first, so that what a new object replaces is out of its way. But if a write could not be checked,
-    // nothing is taken away until it has succeeded.
-    let prunes_last = !untried.is_empty() || tried.iter().any(needs_earlier);
-    steps.sort_by_key(|item| (item.target.is_null() == prunes_last, kind_order(&item.id.kind)));
+    let is_partly_unchecked = !untried.is_empty() || tried.iter().any(needs_earlier);
     let tried: Vec<&Item> =
         tried.into_iter().filter(|item| is_dry_run || (item.state != State::Synced && !needs_earlier(item))).collect();
     runner.run(&tried, true).await;
+    // Prunes come first, so that what a new object replaces is out of its way. But if a write could not be checked,
+    // nothing is taken away until it has succeeded.
+    let prunes_last = is_partly_unchecked && !runner.is_blocked_by_prunes.load(Ordering::Relaxed);
+    steps.sort_by_key(|item| (item.target.is_null() == prunes_last, kind_order(&item.id.kind)));
     if is_dry_run {
         runner.results.extend(untried.iter().map(|item| result(item, "Synced", "not checked (dry run)")));
     } else if runner.failures.is_empty() {
@@ -106,6 +116,14 @@ pub(crate) async fn attempt(
     }
     runner.failures.truncate(5);
     Attempt { results: runner.results, failure: Some(runner.failures.join("; ")).filter(|text| !text.is_empty()) }
+}
+
+/// The step for the destination namespace, if an automatic sync would need it and the project forbids it.
+pub(crate) async fn refused_namespace(comparison: &Comparison, application: &Value) -> Option<Item> {
+    let id = Id::from_fields(&object! { "kind": "Namespace", "name": created_namespace(application)? });
+    let has_work = !comparison.is_synced() || has_new_namespace_metadata(application);
+    let is_refused = has_work && comparison.permits(&id).is_err();
+    namespace_step(comparison, application, &comparison.items, is_refused).await.ok()?
 }
 
 /// The destination namespace, if it is to be created or given metadata. It is not tracked, and so is never pruned.
@@ -135,6 +153,10 @@ struct Runner<'a> {
     comparison: &'a mut Comparison,
     memory: &'a mut Memory,
     may_prune: bool,
+    /// What this sync is going to delete.
+    pruned: Vec<&'a Item>,
+    /// Whether a write has to wait until one of those is gone.
+    is_blocked_by_prunes: AtomicBool,
     is_strict: bool,
     results: Vec<Value>,
     failures: Vec<String>,
@@ -180,12 +202,13 @@ impl Runner<'_> {
                 "{} belongs to the application {namespace}/{name}: remove it from there first",
                 item.id
             ));
-        } else if item.target.is_null() && !(self.may_prune && fairway_gitops::may_remove(&item.live, "Prune")) {
+        } else if item.target.is_null() && !(self.may_prune && may_remove(&item.live, "Prune")) {
             return Ok(("PruneSkipped", "ignored (requires pruning)", Value::Null));
         } else if item.target.is_null() {
             if !is_dry_run {
                 delete(self.comparison, item, "Foreground").await.map_err(explain)?;
-                self.await_watch(item, version_of(&item.live) + 1).await;
+                let must_be_gone = self.is_blocked_by_prunes.load(Ordering::Relaxed);
+                self.await_watch(item, if must_be_gone { u64::MAX } else { version_of(&item.live) + 1 }).await;
             }
             return Ok(("Pruned", "pruned", Value::Null));
         }
@@ -199,6 +222,12 @@ impl Runner<'_> {
         } else {
             apply(self.comparison, item, mode).await
         };
+        if is_dry_run
+            && answer.as_ref().is_err_and(|error| self.pruned.iter().any(|old| is_in_the_way(old, item, error)))
+        {
+            self.is_blocked_by_prunes.store(true, Ordering::Relaxed);
+            return Ok(("Synced", "waits for a prune", Value::Null));
+        }
         let answer = answer.map_err(explain)?;
         let is_changed = answer.meta("resourceVersion") != item.live.meta("resourceVersion");
         if is_changed && !is_dry_run {
@@ -238,6 +267,18 @@ impl Runner<'_> {
             }
         }
     }
+}
+
+/// Whether a refusal is only that `old` still holds what `new` wants, as when a Service or an Ingress is renamed.
+fn is_in_the_way(old: &Item, new: &Item, refusal: &Error) -> bool {
+    let (refusal, spec) = (refusal.to_string(), old.live.field("spec"));
+    let names = |held: &str| refusal.split([' ', '"', ',', ':']).any(|word| word == held);
+    let mut held =
+        spec.field("ports").items().iter().map(|port| port.field("nodePort")).chain([spec.field("clusterIP")]);
+    old.id.kind == new.id.kind
+        && refusal.contains("already")
+        && (names(&format!("{}/{}", old.id.namespace, old.id.name))
+            || held.any(|held| !held.is_null() && names(&held.to_text())))
 }
 
 /// A binding's role cannot be changed, so the binding is made anew.

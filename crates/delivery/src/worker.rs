@@ -21,7 +21,7 @@ use tokio::{
     time::Instant,
 };
 
-use crate::{Comparison, Item, Memory, State, Workspace, operation, status, workspace::Wake};
+use crate::{Comparison, Item, Memory, State, Workspace, events, operation, status, sync, workspace::Wake};
 
 /// How soon Git or a cluster that failed is asked again.
 const RETRY: Duration = Duration::from_secs(10);
@@ -109,6 +109,7 @@ impl Worker {
         change: impl Fn(&Value) -> Result<Value, Error>,
     ) -> Result<Value, Error> {
         self.written = self.workspace.update(application, change).await?;
+        events::between(application, &self.written).into_iter().for_each(|event| self.workspace.events.record(event));
         Ok(self.written.clone())
     }
 
@@ -140,7 +141,10 @@ impl Worker {
         self.spec = spec.clone();
         let compared = self.workspace.compare(application, None, self.fresh_since, &mut self.memory).await;
         self.is_troubled = compared.as_ref().is_err_and(|condition| condition.kind == "ComparisonError");
-        let decision = compared.as_ref().map_or(Decision::Nothing, |comparison| decide(application, comparison));
+        let decision = match &compared {
+            Ok(comparison) => decide(application, comparison).await,
+            Err(_) => Decision::Nothing,
+        };
         let home = self.workspace.options.namespace.clone();
         let change = |current: &Value| {
             // What was found says nothing about another spec, or about a refresh that was asked for since.
@@ -174,13 +178,14 @@ impl Worker {
     }
 }
 
-fn decide(application: &Value, comparison: &Comparison) -> Decision {
+async fn decide(application: &Value, comparison: &Comparison) -> Decision {
     let items = &comparison.items;
+    let namespace = sync::refused_namespace(comparison, application).await;
     // No attempt is made and used up, so the sync starts as soon as the project allows it.
-    if let Some(message) =
-        items.iter().find_map(|item| if let State::Refused(message) = &item.state { Some(message) } else { None })
-    {
-        return Decision::Refuse(Condition::new("SyncError", message));
+    for item in items.iter().chain(&namespace) {
+        if let State::Refused(message) = &item.state {
+            return Decision::Refuse(Condition::new("SyncError", message));
+        }
     }
     let is_extra = |item: &&Item| {
         item.target.is_null() && may_remove(&item.live, "Prune") && item.live.meta("deletionTimestamp").is_null()

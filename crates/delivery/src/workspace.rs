@@ -5,7 +5,7 @@ use std::{
     sync::{Arc, Mutex},
 };
 
-use fairway_cluster::{Cluster, Error, Key, Method, Mirror, Watched};
+use fairway_cluster::{Cluster, Error, Events, Key, Method, Mirror, Watched};
 use fairway_gitops::{Condition, Project, in_list, project_name};
 use fairway_manifest::{Text, Value, object};
 use fairway_source::Repositories;
@@ -32,7 +32,8 @@ pub struct Workspace {
     pub secrets: Mirror<Stored>,
     pub repositories: Repositories,
     pub(crate) sites: Mutex<HashMap<Text, Arc<Site>>>,
-    pub(crate) inspected: Mutex<Vec<crate::Memory>>,
+    pub(crate) inspected: Mutex<Vec<(Key, crate::Memory)>>,
+    pub(crate) events: Events,
     pub(crate) wakes: broadcast::Sender<Wake>,
 }
 
@@ -90,6 +91,7 @@ impl Workspace {
             repositories: Repositories::new(move || moved(Wake::Anything)),
             sites: Mutex::default(),
             inspected: Mutex::default(),
+            events: Events::start(&cluster, "argocd-application-controller"),
             cluster,
             options,
             wakes,

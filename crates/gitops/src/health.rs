@@ -1,6 +1,6 @@
 //! The health of Kubernetes' own kinds.
 
-use fairway_manifest::{Gvk, Value, object};
+use fairway_manifest::{Gvk, Value, json, object};
 
 /// From best to worst.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -140,6 +140,11 @@ fn pod(object: &Value) -> Health {
 }
 
 fn autoscaler(object: &Value) -> Health {
+    // In `autoscaling/v1` they are kept in an annotation.
+    let annotated = object.meta("annotations").get("autoscaling.alpha.kubernetes.io/conditions");
+    let annotated = annotated.and_then(|text| json::parse(text.text().as_bytes()).ok());
+    let object =
+        &annotated.map_or_else(|| object.clone(), |conditions| object.with(&["status", "conditions"], conditions));
     let conditions = object.at(&["status", "conditions"]).items();
     let is_fault = |found: &&Value| {
         matches!(

@@ -59,8 +59,3 @@ pub fn with_cascade(object: &Value, finalizer: Option<&str>) -> Value {
         object.with(&["metadata", "finalizers"], finalizers)
     }
 }
-
-/// A time as Kubernetes writes it.
-pub fn timestamp(time: jiff::Timestamp) -> Value {
-    format!("{time:.0}").into()
-}

@@ -88,6 +88,10 @@ impl Tracker {
         if id.is_crd() {
             return target;
         }
+        // The rules of an aggregated role are Kubernetes' to fill in.
+        if id.kind == "ClusterRole" && target.given("aggregationRule").is_some() {
+            target = target.without(&["rules"]);
+        }
         let instance = match application.namespace() {
             namespace if namespace == self.control_namespace => application.name().into(),
             namespace => text!("{namespace}_{}", application.name()),

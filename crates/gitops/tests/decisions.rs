@@ -198,6 +198,11 @@ fn built_in_kinds_have_a_health() {
             Some(Status::Degraded),
         ),
         ("v1, kind: Service", "spec: {type: LoadBalancer}", Some(Status::Progressing)),
+        (
+            "autoscaling/v1, kind: HorizontalPodAutoscaler",
+            r#"metadata: {annotations: {autoscaling.alpha.kubernetes.io/conditions: '[{"reason": "FailedGetScale"}]'}}"#,
+            Some(Status::Degraded),
+        ),
         ("v1, kind: ConfigMap", "", None),
     ] {
         assert_eq!(

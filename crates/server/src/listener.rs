@@ -1,18 +1,25 @@
 //! Accepts connections, and speaks HTTP on them.
 
-use std::{convert::Infallible, net::SocketAddr, pin::pin, sync::Arc, time::Duration};
+use std::{convert::Infallible, future::ready, net::SocketAddr, pin::pin, sync::Arc, time::Duration};
 
 use anyhow::Context;
 
 use bytes::Bytes;
-use http::{HeaderValue, StatusCode, header::CONTENT_TYPE};
+use http::{
+    HeaderValue, StatusCode,
+    header::{CONTENT_TYPE, HOST, LOCATION},
+    uri::{Authority, PathAndQuery},
+};
 use http_body_util::{BodyExt, Full, LengthLimitError, Limited, combinators::UnsyncBoxBody};
 use hyper::{body::Incoming, service::service_fn};
 use hyper_util::{
     rt::{TokioExecutor, TokioIo, TokioTimer},
     server::{conn::auto::Builder, graceful::GracefulShutdown},
 };
-use tokio::{net::TcpListener, time::timeout};
+use tokio::{
+    net::{TcpListener, TcpStream},
+    time::timeout,
+};
 use tokio_rustls::TlsAcceptor;
 
 const HANDSHAKE_TIMEOUT: Duration = Duration::from_secs(10);
@@ -59,6 +66,23 @@ pub fn text(status: StatusCode, body: &str) -> Response {
     response(status, "text/plain; charset=utf-8", format!("{body}\n"))
 }
 
+/// A TLS handshake starts with a control character, and an HTTP request with its method.
+async fn is_plain_http(stream: &TcpStream) -> bool {
+    let mut first = [0];
+    timeout(HANDSHAKE_TIMEOUT, stream.peek(&mut first)).await.is_ok() && first.iter().all(u8::is_ascii_uppercase)
+}
+
+fn to_https(request: &Request) -> Response {
+    let host = request.headers().get(HOST).and_then(|host| Authority::try_from(host.as_bytes()).ok());
+    let path = request.uri().path_and_query().map_or("/", PathAndQuery::as_str);
+    let mut answer = text(StatusCode::BAD_REQUEST, "this port takes only HTTPS");
+    if let Some(location) = host.and_then(|host| format!("https://{host}{path}").parse().ok()) {
+        *answer.status_mut() = StatusCode::TEMPORARY_REDIRECT;
+        answer.headers_mut().insert(LOCATION, location);
+    }
+    answer
+}
+
 pub async fn serve<Handler, Answer>(
     socket: TcpListener,
     tls: Option<TlsAcceptor>,
@@ -86,6 +110,10 @@ pub async fn serve<Handler, Answer>(
             builder.http1().timer(TokioTimer::new()).header_read_timeout(IDLE_TIMEOUT);
             let served = match tls {
                 None => watcher.watch(builder.serve_connection(TokioIo::new(stream), service)).await,
+                Some(_) if is_plain_http(&stream).await => {
+                    let redirect = service_fn(|request| ready(Ok::<Response, Infallible>(to_https(&request))));
+                    watcher.watch(builder.serve_connection(TokioIo::new(stream), redirect)).await
+                }
                 Some(tls) => match timeout(HANDSHAKE_TIMEOUT, tls.accept(stream)).await {
                     Ok(Ok(stream)) => watcher.watch(builder.serve_connection(TokioIo::new(stream), service)).await,
                     Ok(Err(error)) => Err(error.into()),

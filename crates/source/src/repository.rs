@@ -83,9 +83,12 @@ impl Repository {
         if is_commit(revision) {
             return Ok(revision.to_lowercase().into());
         }
-        let commit = self.with_refs(fresh_since, |refs| refs.resolve(revision).map(Text::from)).await?;
+        let mut commit = self.with_refs(fresh_since, |refs| refs.resolve(revision).map(Text::from)).await?;
+        if commit.is_none() && revision.len() >= 7 && revision.bytes().all(|byte| byte.is_ascii_hexdigit()) {
+            commit = self.lengthen(revision).await?;
+        }
         commit.ok_or_else(|| {
-            Error(format!("`{revision}` is no branch, tag, full commit id or range of tags in {}", self.access.url))
+            Error(format!("`{revision}` is no branch, tag, commit id or range of tags in {}", self.access.url))
         })
     }
 
@@ -107,6 +110,18 @@ impl Repository {
         let names: String = files.iter().map(|(_, name)| format!("{name}\n")).collect();
         let contents = self.git.run(&["cat-file", "--batch", "--follow-symlinks"], &names).await?;
         tokio::task::block_in_place(|| directory::parse(files, &contents)).map(Arc::new)
+    }
+
+    /// The commit whose id starts so, if there is just one.
+    async fn lengthen(&self, start: &str) -> Result<Option<Text>, Error> {
+        let _turn = self.trees.lock().await;
+        let find = async || self.git.run(&["rev-parse", "--verify", &format!("{start}^{{commit}}")], "").await.ok();
+        let mut found = find().await;
+        if found.is_none() {
+            self.fetch(start, false).await?;
+            found = find().await;
+        }
+        Ok(found.map(|id| String::from_utf8_lossy(&id).trim().into()))
     }
 
     async fn with_refs<R>(&self, fresh_since: Instant, read: impl FnOnce(&Refs) -> R) -> Result<R, Error> {

@@ -1,6 +1,5 @@
 //! Local accounts: their passwords, API keys and rights.
 
-use fairway_gitops::timestamp;
 use fairway_manifest::{Value, object};
 
 use super::{empty, token_record};
@@ -62,7 +61,7 @@ pub(crate) async fn update_password(call: Call) -> Result<Value> {
         .verify(call.user(), call.text("currentPassword"), caller.as_ref().and_then(Account::password_hash))
         .await?;
     Code::InvalidArgument.unless(fits, "current password does not match")?;
-    let changes = [("password", hash_password(password)?.into()), ("passwordMtime", timestamp(jiff::Timestamp::now()))];
+    let changes = [("password", hash_password(password)?.into()), ("passwordMtime", fairway_cluster::now())];
     let changes = Value::object(changes.map(|(key, value)| (key_of(&account.name, key), value)));
     edit_own_secret(call.workspace(), |_| Ok(changes.clone())).await.map(|()| empty())
 }

@@ -89,6 +89,10 @@ pub(crate) async fn create(call: Call) -> Result<Value> {
     [namespace, name].into_iter().try_for_each(check_name)?;
     let head = object! { "apiVersion": "argoproj.io/v1alpha1", "kind": "Application", "metadata": object! { "namespace": namespace, "name": name } };
     let wanted = with_user_fields(&head, given).with(&["spec", "project"], project_name(given).into());
+    let object = format!("{}/{namespace}/{name}", project_name(&wanted));
+    if !call.workspace().is_enabled(namespace) && call.may(["applications", "create", &object]) {
+        call.workspace().admit(&wanted)?;
+    }
     if !call.may_on("create", &wanted) {
         return Err(denied());
     }

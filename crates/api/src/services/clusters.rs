@@ -38,7 +38,12 @@ fn may(call: &Call, action: &str, stored: &Stored) -> bool {
 async fn with_state(call: &Call, stored: &Stored) -> Value {
     let version = call.workspace().server_version(stored).await;
     let state = object! { "connectionState": connection_state(&version), "serverVersion": version.ok() }.compact();
-    shown(stored).merged(&state).with(&["info"], state)
+    let is_there = |application: &&Value| {
+        call.workspace().is_enabled(application.namespace())
+            && stored.is_named_by(application.at(&["spec", "destination"]))
+    };
+    let count = call.workspace().applications.read(|all| all.values().filter(is_there).count()).ok();
+    shown(stored).merged(&state).with(&["info"], state.with(&["applicationsCount"], count.into()))
 }
 
 fn is_asked_for(request: &Value, stored: &Stored) -> bool {

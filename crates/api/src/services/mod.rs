@@ -86,5 +86,5 @@ async fn delete_secret(call: &Call, stored: &Stored) -> Result<Value> {
 fn connection_state<T, E: ToString>(outcome: &std::result::Result<T, E>) -> Value {
     let (status, message) =
         outcome.as_ref().map_or_else(|error| ("Failed", error.to_string()), |_| ("Successful", String::new()));
-    object! { "status": status, "message": message, "attemptedAt": fairway_gitops::timestamp(jiff::Timestamp::now()) }
+    object! { "status": status, "message": message, "attemptedAt": fairway_cluster::now() }
 }

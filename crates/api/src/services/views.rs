@@ -1,7 +1,7 @@
 //! What an Application manages. Objects leave only through [`Item::shown`], which masks Secrets.
 
 use fairway_delivery::{Comparison, Item};
-use fairway_manifest::{Value, object};
+use fairway_manifest::{Gvk, Value, object};
 
 use crate::{call::Call, error::Result};
 
@@ -41,12 +41,20 @@ pub(crate) async fn managed_resources(call: Call) -> Result<Value> {
 
 pub(crate) async fn resource_tree(call: Call) -> Result<Value> {
     let (_, comparison) = compare(&call).await?;
+    let descendants = comparison.descendants().await?;
     let node = |item: &Item| {
+        let parent = |owner: &Value| {
+            let place =
+                object! { "namespace": &item.id.namespace, "name": owner.field("name"), "uid": owner.field("uid") };
+            Gvk::of(owner).to_fields().merged(&place).compact()
+        };
         let facts = object! {
             "version": &item.gvk.version, "uid": item.live.meta("uid"), "resourceVersion": item.live.meta("resourceVersion"),
-            "createdAt": item.live.meta("creationTimestamp"), "images": Value::array(item.images()), "health": item.health().map(|health| health.to_fields()),
+            "createdAt": item.live.meta("creationTimestamp"), "images": Value::array(item.images()),
+            "health": item.health().map(|health| health.to_fields()),
+            "parentRefs": Value::array(item.live.meta("ownerReferences").items().iter().map(parent)),
         };
         item.id.to_fields().merged(&facts).compact()
     };
-    Ok(object! { "nodes": Value::array(comparison.items.iter().map(node)) })
+    Ok(object! { "nodes": Value::array(comparison.items.iter().chain(&descendants).map(node)) })
 }

@@ -61,10 +61,7 @@ impl Live {
         let mut judged = Vec::new();
         for resource in resources {
             let one = |object: &Value| {
-                let value = object
-                    .with(&["apiVersion"], resource.gvk.api_version().into())
-                    .with(&["kind"], (&resource.gvk.kind).into());
-                Judged::new(judge, &Located { value, place: place.clone() }, arguments)
+                Judged::new(judge, &Located { value: resource.typed(object), place: place.clone() }, arguments)
             };
             // In a scope the work always leaves this thread, which may not wait for a look-up while it runs the listing.
             let take = |page: &[Value]| rayon::scope(|_| judged.par_extend(page.par_iter().filter(is_named).map(one)));

@@ -25,7 +25,7 @@ fn mock(answer: fn(&str) -> &'static str) -> (String, Receiver<String>) {
     (base, requests)
 }
 
-fn add_secret(stage: &Stage, kind: &str, data: serde_json::Value) {
+pub(crate) fn add_secret(stage: &Stage, kind: &str, data: serde_json::Value) {
     let metadata =
         json!({"generateName": "s-", "namespace": "kyverno", "labels": {"argocd.argoproj.io/secret-type": kind}});
     stage.must(

@@ -6,6 +6,7 @@ mod commands;
 mod credentials;
 mod syncing;
 mod tenancy;
+mod transports;
 
 use std::{process::Command, sync::MutexGuard};
 

@@ -29,7 +29,21 @@ fn what_we_wrote_is_not_drift_even_after_a_restart() {
     stage.must("set image deployment/web web=other", "");
     let state = || stage.must("get deployment web -o jsonpath={.spec.replicas},{.spec.strategy.type},{..image}", "");
     assert!(eventually(|| state() == "0,Recreate,web"), "{}", state());
-    assert!(stage.must("get events -n kyverno", "").contains(&format!("Sync operation to {second} succeeded")));
+    for said in [
+        format!("Initiated automated sync to '{second}'"),
+        format!("Sync operation to {second} succeeded"),
+        "Updated sync status: Synced -> OutOfSync".to_owned(),
+    ] {
+        assert!(eventually(|| stage.must("get events -n kyverno", "").contains(&said)), "{said}");
+    }
+
+    stage.must("scale deployment web --replicas=1", "");
+    stage.log_in_as_admin();
+    assert!(eventually(|| stage.argocd("admin", "app get web --output tree").1.contains("└─Pod/web-")));
+    stage.says("admin", "app diff web", true, "");
+    let preview = stage.says("admin", &format!("app diff web --revision {}", &first[..7]), false, "Recreate");
+    assert!(!preview.contains("dnsPolicy") && !preview.contains("cpu"), "{preview}");
+    stage.says("admin", "cluster get in-cluster", true, "applicationsCount: 1");
 }
 
 #[test]
@@ -82,11 +96,17 @@ fn an_app_of_apps_delivers_a_crd_with_its_objects_and_is_deleted_whole() {
     let child = stage.application(
         HOME,
         "child",
-        "destination: {namespace: made}, syncPolicy: {syncOptions: [CreateNamespace=true]}",
+        "project: held, destination: {namespace: made}, syncPolicy: {syncOptions: [CreateNamespace=true]}",
     );
+    let project = "apiVersion: argoproj.io/v1alpha1\nkind: AppProject\nmetadata: {name: held, namespace: kyverno}
+spec: {sourceRepos: ['*'], destinations: [{name: '*', namespace: '*'}], clusterResourceWhitelist: [{group: '*', kind: '*'}]}";
+    let role = "apiVersion: rbac.authorization.k8s.io/v1\nkind: ClusterRole\nmetadata: {name: wide}\nrules: []
+aggregationRule: {clusterRoleSelectors: [{matchLabels: {rbac.authorization.k8s.io/aggregate-to-view: 'true'}}]}";
     let widget = "apiVersion: a.test/v1\nkind: Widget\nmetadata: {name: a}";
     let commit = stage.commit(&[
         ("root/child.json", Some(&child)),
+        ("root/project.yaml", Some(project)),
+        ("child/role.yaml", Some(role)),
         ("child/a.yaml", Some(widget)),
         ("child/crd.yaml", Some(crd)),
         ("child/kept.yaml", Some(&kept)),
@@ -95,7 +115,16 @@ fn an_app_of_apps_delivers_a_crd_with_its_objects_and_is_deleted_whole() {
     stage.synced(HOME, "root", &commit);
     stage.synced(HOME, "child", &commit);
     assert!(stage.exists("widget a -n made"));
-    stage.must("delete application root -n kyverno --timeout=90s", "");
+    let wider = crd.replace("{type: object}", "{type: object, properties: {size: {type: integer}}}");
+    let commit =
+        stage.commit(&[("child/crd.yaml", Some(&wider)), ("child/a.yaml", Some(&format!("{widget}\nsize: 3")))]);
+    stage.synced(HOME, "child", &commit);
+    assert_eq!(stage.must("get widget a -n made -o jsonpath={.size}", ""), "3");
+    stage.must(r#"patch widget a -n made --type=merge -p {"metadata":{"finalizers":["a.test/hold"]}}"#, "");
+    stage.must("delete application root -n kyverno --wait=false", "");
+    stage.status_says(HOME, "child", "waiting for Widget/made/a to be deleted");
+    stage.must(r#"patch widget a -n made --type=merge -p {"metadata":{"finalizers":null}}"#, "");
+    stage.must("wait --for=delete application/root -n kyverno --timeout=90s", "");
     assert!(!stage.exists("widget a -n made") && !stage.exists("application child -n kyverno"));
     assert!(stage.exists("configmap kept -n made") && stage.exists("crd widgets.a.test"));
 }
@@ -170,4 +199,18 @@ fn nothing_that_is_still_wanted_is_lost_on_the_way() {
     stage.add(HOME, "root", "");
     stage.synced(HOME, "root", &own);
     stage.must("delete application root -n kyverno --timeout=60s", "");
+}
+
+#[test]
+fn a_renamed_service_takes_over_its_node_port() {
+    let stage = Stage::start();
+    for name in ["old", "new"] {
+        let service = format!(
+            "apiVersion: v1\nkind: Service\nmetadata: {{name: {name}}}\nspec: {{type: NodePort, ports: [{{port: 80, nodePort: 30080}}]}}"
+        );
+        let commit = stage.commit(&[("web/a.yaml", Some(&service))]);
+        stage.add(HOME, "web", "");
+        stage.synced(HOME, "web", &commit);
+    }
+    assert!(stage.exists("service new") && !stage.exists("service old"));
 }

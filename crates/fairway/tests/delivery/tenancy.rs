@@ -31,6 +31,13 @@ fn each_fence_says_what_to_add_and_opens_at_once() {
 
     stage.must(r#"patch application web -n team-a --type=merge -p {"operation":{"sync":{"source":{"repoURL":"file:///etc"}}}}"#, "");
     stage.status_says("team-a", "web", "is not an https, http, ssh or git URL");
+
+    let policy = "syncPolicy: {syncOptions: [CreateNamespace=true], managedNamespaceMetadata: {labels: {a: b}}, retry: {limit: 0}}";
+    stage.add("team-a", "web", &format!("project: teams, {policy}"));
+    stage.status_says("team-a", "web", "add {group: '', kind: Namespace} to its clusterResourceWhitelist");
+    project(&stage, "sourceNamespaces: [team-a], clusterResourceWhitelist: [{group: '', kind: Namespace}]");
+    assert!(eventually(|| stage.must("get namespace default --show-labels", "").contains("a=b")));
+    stage.synced("team-a", "web", &commit);
     stage.must("delete appproject teams -n kyverno --wait=false", "");
     stage.must("delete application web -n team-a --timeout=60s", "");
     assert!(!stage.exists("configmap a"));
