@@ -22,11 +22,20 @@ pub(crate) const SECRET: &str = "fairway-webhook-tls";
 const LIFETIME: Duration = Duration::days(365);
 /// A certificate waits this long as the next, and serves about as long.
 const TURN: Duration = Duration::days(120);
+/// How long a certificate is still trusted after it has served.
+const FAREWELL: Duration = Duration::hours(1);
 const CLOCK_SKEW: Duration = Duration::hours(1);
 
-/// The certificate being served.
 #[derive(Debug, Default)]
-pub(crate) struct Identity(RwLock<Option<Arc<CertifiedKey>>>);
+pub(crate) struct Identity(RwLock<State>);
+
+#[derive(Debug, Default)]
+struct State {
+    /// What is being served, with its certificate in PEM.
+    serving: Option<(String, Arc<CertifiedKey>)>,
+    /// What the Secret says should be.
+    current: Option<(String, Arc<CertifiedKey>)>,
+}
 
 #[derive(Clone, Debug, Default, PartialEq)]
 struct Ring {
@@ -43,24 +52,44 @@ struct Pair {
 }
 
 impl Identity {
-    /// Makes or rotates the certificates as needed, serves the current one, and returns the bundle to trust.
+    /// Makes or rotates the certificates as needed, and returns the bundle to trust. While the one being served is in
+    /// that bundle it goes on being served, since the API server may not have the bundle yet.
     pub(crate) async fn renew(&self, cluster: &Cluster, namespace: &str, host: &str) -> anyhow::Result<String> {
         let secrets = format!("/api/v1/namespaces/{namespace}/secrets");
         let stored = cluster.find(&format!("{secrets}/{SECRET}")).await?;
-        let before = stored.as_ref().map(Ring::from_secret).unwrap_or_default();
+        let serving = self
+            .0
+            .read()
+            .unwrap_or_else(PoisonError::into_inner)
+            .serving
+            .clone()
+            .map(|(pem, _)| pem)
+            .unwrap_or_default();
+        let lost = || Ring { current: Pair { certificate: serving.clone(), key: String::new() }, ..Ring::default() };
+        let before = stored.as_ref().map_or_else(lost, Ring::from_secret);
         let ring = before.advanced(host, OffsetDateTime::now_utc())?;
         if ring != before {
             cluster.save(&secrets, stored.as_ref(), &ring.to_secret()).await?;
             tracing::info!("wrote new certificates for {host} to the Secret {namespace}/{SECRET}");
         }
-        *self.0.write().unwrap_or_else(PoisonError::into_inner) = Some(ring.current.load()?.into());
-        Ok([ring.previous, ring.current.certificate, ring.next.certificate].concat())
+        let bundle = [&*ring.previous, &ring.current.certificate, &ring.next.certificate].concat();
+        self.0.write().unwrap_or_else(PoisonError::into_inner).current =
+            Some((ring.current.certificate.clone(), ring.current.load()?.into()));
+        if serving.is_empty() || !bundle.contains(&serving) {
+            self.serve_current();
+        }
+        Ok(bundle)
+    }
+
+    pub(crate) fn serve_current(&self) {
+        let mut state = self.0.write().unwrap_or_else(PoisonError::into_inner);
+        state.serving = state.current.clone();
     }
 }
 
 impl ResolvesServerCert for Identity {
     fn resolve(&self, _: ClientHello<'_>) -> Option<Arc<CertifiedKey>> {
-        self.0.read().unwrap_or_else(PoisonError::into_inner).clone()
+        self.0.read().unwrap_or_else(PoisonError::into_inner).serving.as_ref().map(|(_, key)| key.clone())
     }
 }
 
@@ -69,13 +98,16 @@ impl Ring {
         let lasts = |pair: &Pair, time: Duration| pair.expiry_for(host).is_some_and(|expiry| expiry > now + time);
         let can_serve = |pair: &Pair| lasts(pair, TURN / 4);
         if can_serve(&self.current) && lasts(&self.next, LIFETIME - TURN) {
-            return Ok(self.clone());
+            // The next was made when the previous stopped being served.
+            let previous = if lasts(&self.next, LIFETIME - FAREWELL) { self.previous.clone() } else { String::new() };
+            return Ok(Self { previous, ..self.clone() });
         }
         let current = match [&self.next, &self.current].into_iter().find(|pair| can_serve(pair)) {
             Some(pair) => pair.clone(),
             None => Pair::mint(host, now)?,
         };
-        let previous = Some(&self.current).filter(|old| old.load().is_ok()).map(|old| old.certificate.clone());
+        let previous =
+            Some(self.current.certificate.clone()).filter(|old| CertificateDer::from_pem_slice(old.as_bytes()).is_ok());
         Ok(Self { previous: previous.unwrap_or_default(), current, next: Pair::mint(host, now)? })
     }
 
@@ -150,7 +182,7 @@ mod tests {
             let now = START + Duration::weeks(week);
             let after = Ring::from_secret(&ring.to_secret()).advanced(HOST, now).unwrap();
             assert!(after.current.expiry_for(HOST).unwrap() > now + Duration::days(100));
-            if after != ring {
+            if after.current != ring.current {
                 assert_eq!((&after.current, &after.previous), (&ring.next, &ring.current.certificate));
                 rotations += 1;
             }

@@ -1,91 +1,141 @@
 //! Keeps the certificates, the registration and each policy's status true.
+//!
+//! Every replica keeps its certificate current. Only the leader writes the rest, or a replica whose watch lags would
+//! undo what another has registered.
 
-use std::{sync::Arc, time::Duration};
+use std::{collections::HashMap, future::pending, sync::Arc, time::Duration};
 
 use anyhow::Context;
-use fairway_cluster::{Cluster, Discovery, Method, Mirror, Watched};
+use base64::{Engine as _, engine::general_purpose::STANDARD};
+use fairway_cluster::{Method, Mirror, Watched};
+use fairway_context::{Engine, Loaded};
 use fairway_manifest::{Value, object};
-use fairway_server::Health;
 use futures::{StreamExt, TryStreamExt};
 use tokio::{sync::watch, time::Instant};
 
 use crate::{
     Address, Options,
+    audience::Stage,
     certificates::{Identity, SECRET},
-    registration::{CONFIGURATIONS, Endpoint, PROBE_ANSWER, PROBE_LABEL},
+    registration::{Endpoint, PROBE_ANSWER, PROBE_LABEL, check_conditions},
     status,
-    store::{Loaded, Policies},
 };
 
+const LEASE: &str = "kyverno";
 const RECHECK: Duration = Duration::from_secs(60);
 const RETRY: Duration = Duration::from_secs(1);
-/// Discovery lags behind a new CRD, so it is read again for this long after one changes.
-const DISCOVERY_LAG: Duration = Duration::from_secs(2);
 /// How long the API server gets to pick up a registration.
 const PROBE_PATIENCE: Duration = Duration::from_secs(5);
+/// How long every API server has had a bundle before a certificate that only it trusts is served.
+const BUNDLE_LAG: Duration = Duration::from_secs(2);
 const STATUS_WRITERS: usize = 8;
 
 pub(crate) struct Controller {
-    pub(crate) cluster: Cluster,
-    pub(crate) options: Options,
+    pub(crate) engine: Arc<Engine>,
+    pub(crate) options: Arc<Options>,
     pub(crate) identity: Arc<Identity>,
-    pub(crate) policies: Policies,
-    pub(crate) discovery: watch::Sender<Arc<Discovery>>,
-    pub(crate) health: Arc<Health>,
 }
 
 /// What earlier rounds established. Whatever may have gone stale is cleared.
 #[derive(Default)]
 struct Known {
-    ca_bundle: Option<String>,
-    /// The registration under which the probe last reached us.
-    confirmed: Option<Value>,
-    is_discovery_current: bool,
+    /// The registrations under which the probes last reached us.
+    confirmed: HashMap<Stage, Value>,
+    /// The API server's objection to each set of match conditions, by their digest.
+    objections: HashMap<u64, Result<(), String>>,
+    owner: Option<Value>,
 }
 
 impl Controller {
-    pub(crate) async fn run(mut self) {
-        let changes = |path: String| Mirror::start(&self.cluster, Watched { path, is_metadata_only: true }, |_, _| ());
-        let mut secret = changes(format!(
-            "/api/v1/namespaces/{}/secrets?fieldSelector=metadata.name={SECRET}",
-            self.options.namespace
-        ));
-        let mut configurations = changes(CONFIGURATIONS.to_owned());
-        let mut crds = changes("/apis/apiextensions.k8s.io/v1/customresourcedefinitions".to_owned());
-        let mut services = changes("/apis/apiregistration.k8s.io/v1/apiservices".to_owned());
-        let (mut known, mut kinds_changed, mut recheck) = (Known::default(), None, Instant::now() + RECHECK);
+    /// Ends when the shutdown begins.
+    pub(crate) async fn run(self) {
+        let (bundle, is_leading) = (watch::Sender::new(String::new()), watch::Sender::new(false));
+        let lease = self.engine.lease(LEASE);
+        let lead = lease.lead(self.engine.shutdown.begun(), || {
+            is_leading.send_replace(true);
+            self.lead(bundle.subscribe())
+        });
+        tokio::select! {
+            () = lead => {}
+            () = self.keep_certificate(&bundle, &is_leading) => {}
+        }
+    }
+
+    async fn keep_certificate(&self, bundle: &watch::Sender<String>, is_leading: &watch::Sender<bool>) {
+        let (cluster, namespace) = (&self.engine.cluster, &self.engine.options.namespace);
+        let mut secret = Mirror::start(cluster, Watched::named(&self.engine.own("secrets"), SECRET), |_, _| ());
+        // It is written last, so the others have its bundle too.
+        let [_, last] = Stage::Validating.names();
+        let mut registered =
+            Mirror::start(cluster, Watched::named(&Stage::Validating.collection(), &last), |configuration, _| {
+                configuration
+                    .field("webhooks")
+                    .items()
+                    .first()
+                    .map(|webhook| webhook.at(&["clientConfig", "caBundle"]).clone())
+            });
         loop {
-            let outcome = self.reconcile(&mut known).await.inspect_err(|error| tracing::warn!("{error:#}"));
-            let is_settling = kinds_changed.is_some_and(|at: Instant| at.elapsed() < DISCOVERY_LAG);
+            let renewed = self.identity.renew(cluster, namespace, &self.options.address.host(namespace)).await;
+            let take_over = async {
+                let Ok(current) = renewed.inspect_err(|error| {
+                    tracing::warn!("cannot keep certificates in the Secret {namespace}/{SECRET}: {error:#}")
+                }) else {
+                    return tokio::time::sleep(RETRY).await;
+                };
+                let wanted = [Some(Value::from(STANDARD.encode(&current)))];
+                bundle.send_if_modified(|old| std::mem::replace(old, current) != *old);
+                while !registered.values().is_ok_and(|found| found == wanted) {
+                    registered.changed().await;
+                }
+                // A Service sends nothing, the probe included, to a Pod that is not ready.
+                if matches!(self.options.address, Address::Service(_)) || !*is_leading.borrow() {
+                    self.engine.health.set_ready("admission");
+                }
+                tokio::time::sleep(BUNDLE_LAG).await;
+                self.identity.serve_current();
+                tokio::time::sleep(RECHECK).await;
+            };
+            tokio::select! {
+                () = take_over => {}
+                () = secret.changed() => {}
+            }
+        }
+    }
+
+    async fn lead(&self, mut bundle: watch::Receiver<String>) {
+        let (mut policies, mut discovery) = (self.engine.policies.clone(), self.engine.discovery.clone());
+        let [mut mutating, mut validating] = Stage::ALL
+            .map(|stage| Mirror::start(&self.engine.cluster, Watched::metadata(stage.collection()), |_, _| ()));
+        if bundle.wait_for(|bundle| !bundle.is_empty()).await.is_err() {
+            pending::<()>().await;
+        }
+        let (mut known, mut recheck) = (Known::default(), Instant::now() + RECHECK);
+        loop {
+            let trusted = bundle.borrow_and_update().clone();
+            let outcome = self.reconcile(&trusted, &mut known).await.inspect_err(|error| tracing::warn!("{error:#}"));
             let wake = if outcome.is_err() { Instant::now() + RETRY } else { recheck };
             tokio::select! {
-                _ = self.policies.changed() => {}
-                () = secret.changed() => known.ca_bundle = None,
-                () = configurations.changed() => known.confirmed = None,
-                () = crds.changed() => (kinds_changed, known.is_discovery_current) = (Some(Instant::now()), false),
-                () = services.changed() => (kinds_changed, known.is_discovery_current) = (Some(Instant::now()), false),
-                () = tokio::time::sleep(DISCOVERY_LAG / 4), if is_settling => known.is_discovery_current = false,
+                _ = policies.changed() => {}
+                _ = discovery.changed() => {}
+                _ = bundle.changed() => {}
+                () = mutating.changed() => drop(known.confirmed.remove(&Stage::Mutating)),
+                () = validating.changed() => drop(known.confirmed.remove(&Stage::Validating)),
                 () = tokio::time::sleep_until(wake) => (known, recheck) = (Known::default(), Instant::now() + RECHECK),
             }
         }
     }
 
-    async fn reconcile(&self, known: &mut Known) -> anyhow::Result<()> {
-        let Some(loaded) = self.policies.borrow().clone() else { return Ok(()) };
-        if !known.is_discovery_current {
-            let before = self.discovery.borrow().clone();
-            self.discovery.send_replace(
-                before.refreshed(&self.cluster).await.context("cannot discover the cluster's kinds")?.into(),
-            );
-            known.is_discovery_current = true;
-        }
-        let discovery = self.discovery.borrow().clone();
-        let reached = self.register(&loaded, &discovery, known).await.map_err(|error| format!("{error:#}"));
+    async fn reconcile(&self, bundle: &str, known: &mut Known) -> anyhow::Result<()> {
+        let loaded = self.engine.loaded();
+        let reached = self.register(&loaded, bundle, known).await.map_err(|error| format!("{error:#}"));
         if reached.is_ok() {
-            self.health.set_ready("admission");
+            self.engine.health.set_ready("admission");
         }
-        let updates: Vec<_> =
-            loaded.stored.iter().map(|stored| status::update(&self.cluster, stored, &discovery, &reached)).collect();
+        let update = |stored: &Arc<fairway_context::Stored>| {
+            let objection = known.objections.get(&stored.policy.match_conditions.digest()).cloned();
+            status::update(&self.engine, stored.clone(), objection.unwrap_or(Ok(())).and(reached.clone()))
+        };
+        let updates: Vec<_> = loaded.stored.iter().map(update).collect();
         let written: Result<(), _> =
             futures::stream::iter(updates).buffer_unordered(STATUS_WRITERS).try_collect().await;
         reached.map_err(anyhow::Error::msg)?;
@@ -93,41 +143,56 @@ impl Controller {
     }
 
     /// Succeeds once the API server calls us under the registration that `loaded` needs.
-    async fn register(&self, loaded: &Loaded, discovery: &Discovery, known: &mut Known) -> anyhow::Result<()> {
-        let Options { namespace, address, .. } = &self.options;
-        let ca_bundle = match &mut known.ca_bundle {
-            Some(bundle) => bundle,
-            unknown => {
-                let renewed = self.identity.renew(&self.cluster, namespace, &address.host(namespace)).await;
-                unknown.insert(
-                    renewed.with_context(|| format!("cannot keep certificates in the Secret {namespace}/{SECRET}"))?,
-                )
+    async fn register(&self, loaded: &Loaded, ca_bundle: &str, known: &mut Known) -> anyhow::Result<()> {
+        let (cluster, discovery, settings) = (&self.engine.cluster, self.engine.kinds(), &*loaded.settings);
+        let conditions =
+            loaded.set.policies().iter().map(|policy| &policy.match_conditions).chain([&settings.match_conditions]);
+        for conditions in conditions.filter(|conditions| !conditions.is_empty()).collect::<Vec<&Value>>() {
+            if let std::collections::hash_map::Entry::Vacant(place) = known.objections.entry(conditions.digest()) {
+                let objection = place.insert(check_conditions(cluster, conditions).await?);
+                if let Err(objection) = objection {
+                    tracing::warn!("match conditions are left out of the registration: {objection}");
+                }
             }
+        }
+        let owner = match (&known.owner, &self.options.owner) {
+            (None, Some(name)) => {
+                cluster.get(&format!("/apis/rbac.authorization.k8s.io/v1/clusterroles/{name}")).await?.reference()
+            }
+            (owner, _) => owner.as_ref().into(),
         };
-        let endpoint = Endpoint { address, namespace, ca_bundle };
-        let resources = endpoint.for_resources(&loaded.set, discovery);
-        if known.confirmed.as_ref() == Some(&resources) {
-            return Ok(());
+        let (owner, mut probes) = (&*known.owner.insert(owner), Vec::new());
+        for stage in Stage::ALL {
+            let (address, namespace) = (&self.options.address, &self.engine.options.namespace);
+            let endpoint = Endpoint { address, namespace, ca_bundle, settings, owner, stage };
+            let is_sound = |conditions: &Value| known.objections.get(&conditions.digest()).is_none_or(Result::is_ok);
+            let resources = endpoint.for_resources(loaded, &discovery, is_sound);
+            if known.confirmed.get(&stage) != Some(&resources) {
+                known.confirmed.remove(&stage);
+                // The API server learns of both through one watch, in order. So when the second one's probe matches
+                // the version of the first, it has the first.
+                let token =
+                    format!("{}-{}", stage.verb(), self.store(stage, &resources).await?.meta("resourceVersion").text());
+                self.store(stage, &endpoint.for_policies(&token)).await?;
+                probes.push((stage, resources, token));
+            }
         }
-        known.confirmed = None;
-        // The API server learns of both through one watch, in order. So when the second one's probe matches the
-        // version of the first, it has the first.
-        let token = self.store(&resources).await?.meta("resourceVersion").to_text();
-        self.store(&endpoint.for_policies(&token)).await?;
-        if matches!(address, Address::Service(_)) {
-            // A Service sends nothing, the probe included, to a Pod that is not ready.
-            self.health.set_ready("admission");
+        for (stage, resources, token) in probes {
+            self.probe(&token).await.context("the API server is not calling the webhook")?;
+            known.confirmed.insert(stage, resources);
         }
-        self.probe(&token).await.context("the API server is not calling the webhook")?;
-        known.confirmed = Some(resources);
         Ok(())
     }
 
-    async fn store(&self, wanted: &Value) -> anyhow::Result<Value> {
+    async fn store(&self, stage: Stage, wanted: &Value) -> anyhow::Result<Value> {
+        let is_current = |live: &Value| {
+            live.field("webhooks").items() == wanted.field("webhooks").items()
+                && fairway_merge::patched(live.field("metadata"), wanted.field("metadata")) == *live.field("metadata")
+        };
         let write = async {
-            match self.cluster.find(&format!("{CONFIGURATIONS}/{}", wanted.name())).await? {
-                Some(live) if live.field("webhooks").items() == wanted.field("webhooks").items() => Ok(live),
-                live => self.cluster.save(CONFIGURATIONS, live.as_ref(), wanted).await,
+            match self.engine.cluster.find(&format!("{}/{}", stage.collection(), wanted.name())).await? {
+                Some(live) if is_current(&live) => Ok(live),
+                live => self.engine.cluster.save(&stage.collection(), live.as_ref(), wanted).await,
             }
         };
         write.await.with_context(|| format!("cannot register {}", wanted.name()))
@@ -135,12 +200,13 @@ impl Controller {
 
     /// Asks for a dry run that only our probe webhook refuses.
     async fn probe(&self, token: &str) -> anyhow::Result<()> {
-        let path = format!("/apis/coordination.k8s.io/v1/namespaces/{}/leases?dryRun=All", self.options.namespace);
+        let path =
+            format!("/apis/coordination.k8s.io/v1/namespaces/{}/leases?dryRun=All", self.engine.options.namespace);
         let metadata = object! { "name": "fairway-probe", "labels": Value::object([(PROBE_LABEL, token.into())]) };
         let lease = object! { "apiVersion": "coordination.k8s.io/v1", "kind": "Lease", "metadata": metadata };
         let (began, mut pause) = (Instant::now(), Duration::from_millis(5));
         loop {
-            let cause = match self.cluster.write(Method::POST, &path, &lease).await {
+            let cause = match self.engine.cluster.write(Method::POST, &path, &lease).await {
                 Err(error) if error.to_string().contains(PROBE_ANSWER) => return Ok(()),
                 Err(error) => error.into(),
                 Ok(_) => anyhow::anyhow!("it has not picked up the registration"),

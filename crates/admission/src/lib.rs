@@ -1,55 +1,60 @@
-//! The admission webhook: its server, its certificates, its registration, and the status of policies.
+//! The admission webhooks: their server, certificates and registration, and the status of policies.
 
+mod audience;
 mod certificates;
 mod controller;
+mod coverage;
+mod metrics;
+mod permissions;
 mod registration;
 mod review;
-mod skipped;
 mod status;
-mod store;
 mod submission;
+mod triggers;
+mod unregister;
 mod webhook;
 
 use std::{net::SocketAddr, sync::Arc};
 
-use fairway_cluster::Cluster;
-use fairway_context::Sources;
-use fairway_server::Health;
-use tokio::sync::watch;
-
+use fairway_cluster::Events;
+use fairway_context::{Engine, relay};
+pub use permissions::Account;
 pub use registration::Address;
+pub use unregister::unregister;
 
-use crate::{certificates::Identity, controller::Controller, webhook::Webhook};
+use crate::{certificates::Identity, controller::Controller, triggers::Recorder, webhook::Webhook};
 
 pub struct Options {
-    /// Our own namespace. It holds the certificates, and is never intercepted.
-    pub namespace: String,
     pub webhook_listen: SocketAddr,
     pub address: Address,
+    /// A ClusterRole that the registration goes with.
+    pub owner: Option<String>,
+    /// Who the other controllers are.
+    pub background: Account,
+    pub cleanup: Account,
+    pub reports: Account,
 }
 
-/// Serves until `stop` ends, then finishes the requests that are open.
+/// Serves until it is shut down, then finishes the requests that are open.
 ///
 /// The registration stays behind, so that what policies guard is not left open while we are away.
-pub async fn serve(
-    cluster: Cluster,
-    options: Options,
-    health: Arc<Health>,
-    stop: impl Future<Output = ()>,
-) -> anyhow::Result<()> {
-    let socket = fairway_server::bind(options.webhook_listen).await?;
+pub async fn serve(engine: Arc<Engine>, options: Options) -> anyhow::Result<()> {
+    let (socket, options) = (fairway_server::bind(options.webhook_listen).await?, Arc::new(options));
     let identity = Arc::new(Identity::default());
-    let (policies, discovery) = (store::watch(&cluster), watch::Sender::default());
     let webhook = Arc::new(Webhook {
-        namespace: options.namespace.clone(),
-        policies: policies.clone(),
-        discovery: discovery.subscribe(),
-        sources: Arc::new(Sources::new(cluster.clone())),
-        health: health.clone(),
+        engine: engine.clone(),
+        options: options.clone(),
+        events: Events::start(&engine.cluster, "kyverno-admission"),
+        results: relay::sender(engine.clone()),
+        recorder: Recorder::start(&engine),
+        requests: metrics::expose(&engine),
     });
     let tls = fairway_server::acceptor(identity.clone())?;
     tracing::info!("the webhook listens on {}", options.webhook_listen);
-    tokio::spawn(Controller { cluster, options, identity, policies, discovery, health }.run());
-    fairway_server::serve(socket, Some(tls), stop, move |request| webhook.clone().respond(request)).await;
+    let controller = Controller { engine: engine.clone(), options, identity };
+    let server = fairway_server::serve(socket, Some(tls), engine.shutdown.clone(), move |request| {
+        webhook.clone().respond(request)
+    });
+    tokio::join!(server, controller.run());
     Ok(())
 }

@@ -1,22 +1,33 @@
 //! The webhook configurations that should exist, worked out from the policies and what the cluster serves.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeSet, HashSet};
 
 use base64::{Engine, engine::general_purpose::STANDARD};
-use fairway_cluster::{Discovery, Resource};
+use fairway_cluster::Discovery;
+use fairway_context::Loaded;
 use fairway_manifest::{Value, object};
-use fairway_policy::{FailurePolicy, KindSelector, Operation, Operations, Policy, PolicySet};
+use fairway_policy::{FailurePolicy, Operation, Operations, Policy, Settings, TTL_LABEL};
 
-use crate::skipped;
+use crate::{
+    audience::{Audience, Group, Stage},
+    coverage::{self, Wanted, rule},
+};
 
-pub(crate) const CONFIGURATIONS: &str = "/apis/admissionregistration.k8s.io/v1/validatingwebhookconfigurations";
-pub(crate) const POLICY_PATH: &str = "/policyvalidate";
+pub(crate) const SUBMISSION_PATH: &str = "/policyvalidate";
+pub(crate) const TTL_PATH: &str = "/verifyttl";
 pub(crate) const PROBE_PATH: &str = "/probe";
 pub(crate) const PROBE_LABEL: &str = "fairway.dev/probe";
 pub(crate) const PROBE_ANSWER: &str = "fairway received its probe";
 
 const NAMESPACE_LABEL: &str = "kubernetes.io/metadata.name";
-const MAX_GAPS: usize = 10;
+const SUBMITTED: [&str; 6] = [
+    "cleanuppolicies",
+    "clustercleanuppolicies",
+    "clusterpolicies",
+    "globalcontextentries",
+    "policies",
+    "policyexceptions",
+];
 
 /// How the API server reaches us.
 pub enum Address {
@@ -30,21 +41,10 @@ pub(crate) struct Endpoint<'a> {
     pub(crate) address: &'a Address,
     pub(crate) namespace: &'a str,
     pub(crate) ca_bundle: &'a str,
-}
-
-/// How much of what a policy names will really be sent to us.
-pub(crate) struct Coverage {
-    pub(crate) is_called: bool,
-    pub(crate) gaps: Vec<String>,
-    /// Whether a namespaced policy names a kind that is outside namespaces.
-    pub(crate) is_out_of_scope: bool,
-}
-
-pub(crate) fn resource_path(group: FailurePolicy) -> &'static str {
-    match group {
-        FailurePolicy::Fail => "/validate/fail",
-        FailurePolicy::Ignore => "/validate/ignore",
-    }
+    pub(crate) settings: &'a Settings,
+    /// An OwnerReference, or null.
+    pub(crate) owner: &'a Value,
+    pub(crate) stage: Stage,
 }
 
 impl Address {
@@ -58,43 +58,110 @@ impl Address {
 }
 
 impl Endpoint<'_> {
-    /// At most two webhooks, one for each failure policy.
-    pub(crate) fn for_resources(&self, set: &PolicySet, discovery: &Discovery) -> Value {
-        let groups = [
-            (FailurePolicy::Ignore, "validate.kyverno.svc-ignore"),
-            (FailurePolicy::Fail, "validate.kyverno.svc-fail"),
-        ];
-        let webhook = |(group, name): (FailurePolicy, &str)| {
-            let policies: Vec<&Policy> =
-                set.policies().iter().map(|policy| &**policy).filter(|policy| policy.failure_policy == group).collect();
-            let rules = Some(rules(&policies, discovery)).filter(|rules| !rules.is_empty())?;
-            let not_nodes =
-                format!("!has(request.userInfo.groups) || !('{}' in request.userInfo.groups)", skipped::NODES_GROUP);
+    /// One webhook for each failure policy, and one for each policy with `matchConditions`. Conditions that are not
+    /// `is_sound` would have the whole configuration refused, so their policy is called without them.
+    pub(crate) fn for_resources(
+        &self,
+        loaded: &Loaded,
+        discovery: &Discovery,
+        is_sound: impl Fn(&Value) -> bool,
+    ) -> Value {
+        let all = || loaded.set.policies().iter().map(|policy| &**policy);
+        let watches_itself = self.settings.skipped_namespaces().all(|name| name != self.namespace);
+        let shared = [FailurePolicy::Ignore, FailurePolicy::Fail]
+            .map(Group::Shared)
+            .into_iter()
+            .chain(watches_itself.then_some(Group::OwnNamespace));
+        let singles = all().filter(|policy| !policy.match_conditions.is_empty());
+        let singles = singles.map(|policy| (Group::Single(policy.failure_policy, policy.id.clone()), Some(policy)));
+        let mut names = HashSet::new();
+        let webhook = |(group, single): (Group, Option<&Policy>)| {
+            let audience = Audience { stage: self.stage, group };
+            let mut policies: Vec<&Policy> = single.map_or_else(|| all().collect(), |policy| vec![policy]);
+            policies
+                .retain(|policy| audience.includes(policy) && policy.rules.iter().any(|rule| self.stage.runs(rule)));
+            let rules = coverage::rules(self.wanted(&audience, &policies, loaded), discovery, self.settings);
+            let own_conditions =
+                single.map(|policy| &policy.match_conditions).filter(|conditions| is_sound(conditions));
             let own = object! {
-                "failurePolicy": format!("{group:?}"),
+                "failurePolicy": format!("{:?}", audience.failure_policy()),
                 "timeoutSeconds": policies.iter().map(|policy| policy.timeout_seconds).max(),
-                "namespaceSelector": selector(NAMESPACE_LABEL, "NotIn", &skipped::namespaces(self.namespace)),
-                "matchConditions": Value::array([object! { "name": "not-from-nodes", "expression": not_nodes }]),
+                "namespaceSelector": self.namespace_selector(&audience),
+                "objectSelector": self.settings.selectors.field("objectSelector").compact(),
+                "matchConditions": own_conditions.cloned().unwrap_or_else(|| self.shared_conditions(&is_sound)),
             };
-            Some(self.webhook(name, resource_path(group), rules).merged(&own))
+            let name = Some(audience.name()).filter(|name| name.len() < 200 && names.insert(name.clone()));
+            let name = name.unwrap_or_else(|| {
+                format!("{}.kyverno.svc-{:x}", self.stage.verb(), Value::from(audience.to_string()).digest())
+            });
+            (!rules.is_empty()).then(|| self.webhook(&name, &audience.to_string(), rules).merged(&own.compact()))
         };
-        configuration("kyverno-resource-validating-webhook-cfg", groups.into_iter().filter_map(webhook))
+        let [name, _] = self.stage.names();
+        self.configuration(&name, shared.map(|group| (group, None)).chain(singles).filter_map(webhook))
     }
 
-    /// The check of submitted policies, and the probe, which takes only a Lease that is labelled with `token`.
+    /// The probe, which takes only a Lease that is labelled with `token`, and the checks of what is submitted.
     pub(crate) fn for_policies(&self, token: &str) -> Value {
         let writes: Operations = [Operation::Create, Operation::Update].into_iter().collect();
-        let policies = rule("kyverno.io", "v1", ["clusterpolicies", "policies"], writes, "*");
         let leases =
             rule("coordination.k8s.io", "v1", ["leases"], [Operation::Create].into_iter().collect(), "Namespaced");
-        let probe = (self.webhook("probe.kyverno.svc", PROBE_PATH, vec![leases]))
-            .with(&["namespaceSelector"], selector(NAMESPACE_LABEL, "In", &[self.namespace]))
-            .with(&["objectSelector"], selector(PROBE_LABEL, "In", &[token]))
-            .with(&["timeoutSeconds"], 2.into());
-        configuration(
-            "kyverno-policy-validating-webhook-cfg",
-            [self.webhook("validate-policy.kyverno.svc", POLICY_PATH, vec![policies]), probe],
-        )
+        let probe = self.webhook("probe.kyverno.svc", PROBE_PATH, vec![leases]).merged(&object! {
+            "namespaceSelector": selector(NAMESPACE_LABEL, "In", [self.namespace]),
+            "objectSelector": selector(PROBE_LABEL, "In", [token]),
+            "timeoutSeconds": 2,
+        });
+        let checks = [
+            self.webhook("validate-policy.kyverno.svc", SUBMISSION_PATH, vec![rule("kyverno.io", "*", SUBMITTED, writes, "*")]),
+            (self.webhook("verify-ttl.kyverno.svc", TTL_PATH, vec![rule("*", "*", ["*"], writes, "*")]))
+                .merged(&object! { "objectSelector": selector(TTL_LABEL, "Exists", []), "failurePolicy": "Ignore", "timeoutSeconds": 2 }),
+        ];
+        let [_, name] = self.stage.names();
+        self.configuration(&name, checks.into_iter().filter(|_| self.stage == Stage::Validating).chain([probe]))
+    }
+
+    fn wanted<'a>(&self, audience: &Audience, policies: &[&'a Policy], loaded: &'a Loaded) -> Wanted<'a> {
+        let mut wanted = Wanted::new();
+        let mut add = |key, operations: Operations| {
+            wanted.entry(key).and_modify(|all: &mut Operations| *all = all.union(operations)).or_insert(operations);
+        };
+        for policy in policies {
+            for target in policy.rules.iter().filter(|rule| self.stage.runs(rule)).flat_map(|rule| &rule.targets) {
+                add((&target.kind, policy.namespace.is_some()), target.operations);
+            }
+        }
+        // A synchronized object that is deleted while the background controller is away must still come back.
+        if self.stage == Stage::Validating && matches!(audience.group, Group::Shared(FailurePolicy::Ignore)) {
+            let rules = loaded
+                .set
+                .policies()
+                .iter()
+                .flat_map(|policy| policy.rules.iter())
+                .filter(|rule| rule.duty.synchronizes);
+            rules
+                .flat_map(|rule| rule.duty.made_kinds())
+                .for_each(|kind| add((kind, false), [Operation::Delete].into_iter().collect()));
+        }
+        wanted
+    }
+
+    fn namespace_selector(&self, audience: &Audience) -> Value {
+        if matches!(audience.group, Group::OwnNamespace) {
+            return selector(NAMESPACE_LABEL, "In", [self.namespace]);
+        }
+        let skipped: BTreeSet<&str> = self.settings.skipped_namespaces().chain([self.namespace]).collect();
+        let (given, own) =
+            (self.settings.selectors.field("namespaceSelector"), selector(NAMESPACE_LABEL, "NotIn", skipped));
+        given
+            .compact()
+            .with(&["matchExpressions"], [given, &own].map(|one| one.field("matchExpressions").items()).concat().into())
+    }
+
+    fn shared_conditions(&self, is_sound: impl Fn(&Value) -> bool) -> Value {
+        let not_nodes = self.settings.skipped_nodes().map(|group| {
+            object! { "name": "not-from-nodes", "expression": format!("!has(request.userInfo.groups) || !('{group}' in request.userInfo.groups)") }
+        });
+        let given = Some(&self.settings.match_conditions).filter(|conditions| is_sound(conditions));
+        Value::array(given.into_iter().flat_map(Value::items).cloned().chain(not_nodes))
     }
 
     /// Every default is spelt out, so that what is stored can be compared with this.
@@ -106,135 +173,56 @@ impl Endpoint<'_> {
             }
         };
         let everything = Value::Object(Default::default());
-        object! {
+        let webhook = object! {
             "name": name, "rules": rules, "clientConfig": client.with(&["caBundle"], STANDARD.encode(self.ca_bundle).into()),
             "admissionReviewVersions": Value::array(["v1"]), "sideEffects": "NoneOnDryRun", "matchPolicy": "Equivalent",
             "failurePolicy": "Fail", "timeoutSeconds": 10, "namespaceSelector": &everything, "objectSelector": everything,
-        }
-    }
-}
-
-fn configuration(name: &str, webhooks: impl IntoIterator<Item = Value>) -> Value {
-    object! {
-        "apiVersion": "admissionregistration.k8s.io/v1",
-        "kind": "ValidatingWebhookConfiguration",
-        "metadata": object! { "name": name, "labels": object! { "webhook.kyverno.io/managed-by": "kyverno" } },
-        "webhooks": Value::array(webhooks),
-    }
-}
-
-fn selector(key: &str, operator: &str, values: &[&str]) -> Value {
-    let requirement = object! { "key": key, "operator": operator, "values": Value::array(values.iter().copied()) };
-    object! { "matchExpressions": Value::array([requirement]) }
-}
-
-fn rule(
-    group: &str,
-    version: &str,
-    resources: impl IntoIterator<Item = impl Into<Value>>,
-    operations: Operations,
-    scope: &str,
-) -> Value {
-    object! {
-        "apiGroups": Value::array([group]), "apiVersions": Value::array([version]), "resources": Value::array(resources),
-        "operations": Value::array(operations.iter().map(Operation::name).collect::<BTreeSet<&str>>()), "scope": scope,
-    }
-}
-
-fn rules(policies: &[&Policy], discovery: &Discovery) -> Vec<Value> {
-    let mut wanted: BTreeMap<(&KindSelector, bool), Operations> = BTreeMap::new();
-    for policy in policies {
-        for target in policy.targets() {
-            let operations = wanted.entry((&target.kind, policy.namespace.is_some())).or_default();
-            *operations = operations.union(target.operations);
-        }
-    }
-    let mut by_resource: BTreeMap<(&str, &str, String), (Operations, bool)> = BTreeMap::new();
-    for ((kind, is_confined), operations) in wanted {
-        for (key, is_namespaced) in resources(kind, is_confined, discovery) {
-            let entry = by_resource.entry(key).or_insert((operations, is_namespaced));
-            *entry = (entry.0.union(operations), entry.1 && is_namespaced);
-        }
-    }
-    // The API server refuses a rule in which a wildcard overlaps another of its resources.
-    let mut grouped: BTreeMap<(&str, &str, Operations, bool, String), Vec<String>> = BTreeMap::new();
-    for ((group, version, resource), (operations, is_namespaced)) in by_resource {
-        let apart = if resource.starts_with("*/") { resource.clone() } else { String::new() };
-        grouped.entry((group, version, operations, is_namespaced, apart)).or_default().push(resource);
-    }
-    let scope = |is_namespaced: bool| if is_namespaced { "Namespaced" } else { "*" };
-    grouped
-        .into_iter()
-        .map(|((group, version, operations, is_namespaced, _), names)| {
-            rule(group, version, names, operations, scope(is_namespaced))
-        })
-        .collect()
-}
-
-/// The group, version and resource of each rule that a selector needs, and whether that may be limited to namespaces.
-fn resources<'a>(
-    kind: &KindSelector,
-    is_confined: bool,
-    discovery: &'a Discovery,
-) -> Vec<((&'a str, &'a str, String), bool)> {
-    // Registered as a wildcard, it also covers a kind from the moment that it is installed.
-    let everywhere = match (kind.group.as_str(), kind.version.as_str(), kind.kind.as_str(), kind.subresource.as_str()) {
-        ("*", "*", "*", "") => vec!["*".to_owned(), "pods/ephemeralcontainers".to_owned()],
-        ("*", "*", "*", name) if name == "*" || name.bytes().all(|byte| byte.is_ascii_lowercase()) => {
-            vec![format!("*/{name}")]
-        }
-        _ => Vec::new(),
-    };
-    if !everywhere.is_empty() {
-        return everywhere.into_iter().map(|name| (("*", "*", name), is_confined)).collect();
-    }
-    let judged = served(kind, is_confined, discovery).filter(|(resource, _)| !skipped::kind(&resource.gvk, ""));
-    let entry = |(resource, subresource): (&'a Resource, &str)| {
-        let name = if subresource.is_empty() {
-            resource.plural.to_string()
-        } else {
-            format!("{}/{subresource}", resource.plural)
         };
-        ((resource.gvk.group.as_str(), resource.gvk.version.as_str(), name), resource.is_namespaced)
-    };
-    judged.map(entry).collect()
-}
+        if self.stage == Stage::Mutating { webhook.with(&["reinvocationPolicy"], "IfNeeded".into()) } else { webhook }
+    }
 
-/// Each resource and subresource of the cluster that a selector covers.
-fn served<'a>(
-    kind: &KindSelector,
-    is_confined: bool,
-    discovery: &'a Discovery,
-) -> impl Iterator<Item = (&'a Resource, &'a str)> {
-    let resources = discovery.resources.iter().filter(move |resource| resource.is_namespaced || !is_confined);
-    let pairs = resources.flat_map(|resource| {
-        [""].into_iter().chain(resource.subresources.iter().map(|name| name.as_str())).map(move |name| (resource, name))
-    });
-    pairs.filter(|(resource, subresource)| kind.covers(&resource.gvk, subresource))
-}
-
-impl Coverage {
-    pub(crate) fn of(policy: &Policy, discovery: &Discovery) -> Self {
-        let written = policy.rules.iter().filter(|rule| !rule.name.starts_with("autogen-"));
-        let kinds: BTreeSet<&KindSelector> =
-            written.flat_map(|rule| &rule.targets).map(|target| &target.kind).collect();
-        let is_confined = policy.namespace.is_some();
-        let (mut is_called, mut is_out_of_scope, mut gaps) = (false, false, Vec::new());
-        for kind in kinds {
-            if served(kind, is_confined, discovery)
-                .any(|(resource, subresource)| !skipped::kind(&resource.gvk, subresource))
-            {
-                is_called = true;
-            } else if served(kind, is_confined, discovery).next().is_some() {
-                gaps.push(format!("requests for {kind} are never judged"));
-            } else if served(kind, false, discovery).next().is_some() {
-                is_out_of_scope = true;
-                gaps.push(format!("{kind} is not namespaced, so a Policy cannot match it"));
-            } else {
-                gaps.push(format!("the cluster serves no kind {kind}"));
-            }
+    fn configuration(&self, name: &str, webhooks: impl IntoIterator<Item = Value>) -> Value {
+        let metadata = object! {
+            "name": name, "labels": self.settings.labels.merged(&object! { "webhook.kyverno.io/managed-by": "kyverno" }),
+            "annotations": &self.settings.annotations,
+        };
+        let owners = (!self.owner.is_null()).then(|| Value::array([self.owner]));
+        object! {
+            "apiVersion": "admissionregistration.k8s.io/v1", "kind": self.stage.kind(),
+            "metadata": metadata.compact().with(&["ownerReferences"], owners.into()), "webhooks": Value::array(webhooks),
         }
-        gaps.truncate(MAX_GAPS);
-        Self { is_called, gaps, is_out_of_scope }
+    }
+}
+
+fn selector<'a>(key: &str, operator: &str, values: impl IntoIterator<Item = &'a str>) -> Value {
+    let requirement = object! { "key": key, "operator": operator, "values": Value::array(values) };
+    object! { "matchExpressions": Value::array([requirement.compact()]) }
+}
+
+/// Has the API server compile `matchConditions`, by a dry run. The inner error is its objection.
+pub(crate) async fn check_conditions(
+    cluster: &fairway_cluster::Cluster,
+    conditions: &Value,
+) -> Result<Result<(), String>, fairway_cluster::Error> {
+    let webhook = object! {
+        "name": "trial.kyverno.svc", "clientConfig": object! { "url": "https://trial.invalid" }, "sideEffects": "None",
+        "admissionReviewVersions": Value::array(["v1"]), "matchConditions": conditions,
+    };
+    let trial =
+        object! { "metadata": object! { "generateName": "fairway-trial-" }, "webhooks": Value::array([webhook]) };
+    match cluster
+        .write(fairway_cluster::Method::POST, &format!("{}?dryRun=All", Stage::Validating.collection()), &trial)
+        .await
+    {
+        Ok(answer)
+            if answer.field("webhooks").items().iter().all(|webhook| webhook.get("matchConditions").is_none()) =>
+        {
+            Ok(Err("this cluster has no match conditions, which need Kubernetes 1.28".to_owned()))
+        }
+        Err(error) if error.has_code(422) || error.has_code(400) => {
+            let text = error.to_string();
+            Ok(Err(text.split_once("webhooks[0].").map_or(&*text, |(_, rest)| rest).to_owned()))
+        }
+        other => other.map(|_| Ok(())),
     }
 }

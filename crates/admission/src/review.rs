@@ -1,47 +1,60 @@
-//! Judges one request by the policies in force.
+//! Applies the policies of one webhook to one request.
 
-use fairway_context::{Limits, Session};
+use fairway_context::{Loaded, Session, announce, evidence};
 use fairway_manifest::{Gvk, Value};
-use fairway_policy::{Action, FailurePolicy, Finding, Operation, Policy, Request, Status};
+use fairway_policy::{
+    Action, Answer, FROM_ADMISSION, FailurePolicy, Finding, Need, Operation, Phase, Policy, Request, Rule, RuleKind,
+    Status,
+};
+use jiff::Timestamp;
 use tokio::time::Instant;
 
 use crate::{
-    skipped,
+    audience::{Audience, Group, Stage},
+    triggers,
     webhook::{Verdict, Webhook},
 };
 
-const MAX_FETCHED_BYTES: usize = 256 << 20;
 /// A message may quote an object, and goes into the API server's logs and events.
 const MAX_MESSAGE_BYTES: usize = 16 << 10;
 
-/// Applies the policies of one failure policy. The other webhook is called for the rest.
+struct Review<'a> {
+    webhook: &'a Webhook,
+    request: &'a Request,
+    policies: Vec<&'a Policy>,
+    session: Session,
+    now: Timestamp,
+}
+
+/// On an error, the API server applies the failure policy of the webhook that it called.
 pub(crate) async fn judge(
     webhook: &Webhook,
-    review: Value,
-    group: FailurePolicy,
+    request: &Request,
+    audience: &Audience,
+    loaded: &Loaded,
     deadline: Instant,
 ) -> Result<Verdict, String> {
-    let request = read_request(webhook, review)?;
-    if skipped::request(&request, &webhook.namespace) {
+    let session = webhook.engine.session(deadline, request.is_dry_run());
+    if is_skipped(request, loaded, &session).await? {
         return Ok(Verdict::default());
     }
-    let loaded = webhook.policies.borrow().clone().ok_or("the policies are not loaded yet")?;
-    let limits = Limits { deadline: Some(deadline), bytes: MAX_FETCHED_BYTES, is_dry_run: request.is_dry_run() };
-    let (session, now) = (Session::new(webhook.sources.clone(), limits), jiff::Timestamp::now());
-    let mut judgements = Vec::new();
-    for policy in loaded.set.candidates(&request) {
-        if policy.failure_policy == group && !is_own_removal(policy, &request) {
-            judgements.push(async { (&**policy, session.judge(policy, &request, now).await) });
-        }
+    let is_asked = |policy: &&Policy| audience.includes(policy) && !is_own_removal(policy, request);
+    let policies = loaded.set.candidates(request).map(|policy| &**policy).filter(is_asked).collect();
+    let review = Review { webhook, request, policies, session, now: Timestamp::now() };
+    if audience.stage == Stage::Mutating {
+        return Ok(review.mutate().await);
     }
-    let mut verdict = Verdict::default();
-    for (policy, findings) in futures::future::join_all(judgements).await {
-        add(&mut verdict, policy, &findings, &request);
+    let (verdict, findings) = review.validate().await;
+    if !request.is_dry_run() {
+        review.publish(&findings, verdict.denial.is_some());
+        if verdict.denial.is_none() {
+            Box::pin(review.defer(matches!(audience.group, Group::Shared(FailurePolicy::Ignore)))).await?;
+        }
     }
     Ok(verdict)
 }
 
-fn read_request(webhook: &Webhook, review: Value) -> Result<Request, String> {
+pub(crate) fn read_request(webhook: &Webhook, review: Value, loaded: &Loaded) -> Result<Request, String> {
     let operation = review.field("operation");
     let operation = Operation::parse(operation.text()).ok_or_else(|| format!("unknown operation {operation}"))?;
     let kind = if review.field("subResource").is_empty() {
@@ -49,14 +62,32 @@ fn read_request(webhook: &Webhook, review: Value) -> Result<Request, String> {
     } else {
         let [group, version, plural] =
             ["group", "version", "resource"].map(|key| review.field("resource").field(key).text());
-        let discovery = webhook.discovery.borrow();
+        let discovery = webhook.engine.discovery.borrow();
         discovery
             .find(group, version, plural)
             .ok_or_else(|| format!("the kind of `{plural}` is not known yet"))?
             .gvk
             .clone()
     };
-    Ok(Request::new(review, kind, operation))
+    let mut request = Request::new(review, kind, operation);
+    request.default_registry = loaded.settings.default_registry.clone();
+    Ok(request)
+}
+
+async fn is_skipped(request: &Request, loaded: &Loaded, session: &Session) -> Result<bool, String> {
+    if loaded.settings.skips_object(request) {
+        return Ok(true);
+    }
+    let roles = match request.requester().filter(|_| loaded.settings.reads_roles()) {
+        Some(requester) => session.fetch(Need::Roles(requester)).await,
+        None => Answer::Unavailable,
+    };
+    let skips = |roles: &Value| request.user().is_some_and(|user| loaded.settings.skips_requester(user, roles));
+    match roles {
+        Answer::Found(roles) => Ok(skips(&roles)),
+        Answer::Unavailable => Ok(skips(&Value::Null)),
+        Answer::Failed(cause) => Err(cause),
+    }
 }
 
 /// A policy that denies everything must still let itself be deleted.
@@ -67,13 +98,97 @@ fn is_own_removal(policy: &Policy, request: &Request) -> bool {
         && request.namespace == policy.namespace.as_deref().unwrap_or_default()
 }
 
+impl<'a> Review<'a> {
+    /// Each policy finds the object as those before it left it. One that gives an error changes nothing.
+    async fn mutate(&self) -> Verdict {
+        let (mut verdict, mut current) = (Verdict::default(), None::<Request>);
+        for policy in &self.policies {
+            let findings =
+                self.session.judge(policy, Phase::Mutate, current.as_ref().unwrap_or(self.request), self.now).await;
+            add(&mut verdict, policy, &findings, self.request);
+            let last = findings.iter().rev().find_map(Finding::patched);
+            if let Some(object) = last.filter(|_| findings.iter().all(|finding| finding.status != Status::Error)) {
+                current = Some(self.request.with_object(object));
+            }
+        }
+        verdict.patch = current
+            .map(|patched| fairway_merge::json_patch::between(&self.request.subject, &patched.subject))
+            .unwrap_or_default();
+        verdict
+    }
+
+    async fn validate(&self) -> (Verdict, Vec<(&'a Policy, Vec<Finding>)>) {
+        let (mut verdict, findings) = (Verdict::default(), self.judge_all(Phase::Validate).await);
+        findings.iter().for_each(|(policy, findings)| add(&mut verdict, policy, findings, self.request));
+        (verdict, findings)
+    }
+
+    async fn judge_all(&self, phase: Phase) -> Vec<(&'a Policy, Vec<Finding>)> {
+        let mut judgements = Vec::new();
+        for policy in self.policies.iter().copied().filter(|policy| policy.has_rules_for(phase)) {
+            judgements.push(async move { (policy, self.session.judge(policy, phase, self.request, self.now).await) });
+        }
+        futures::future::join_all(judgements).await
+    }
+
+    /// Raises Events, and sends on the results that no scan can give. Neither waits.
+    fn publish(&self, findings: &[(&Policy, Vec<Finding>)], is_denied: bool) {
+        let (request, scans, mut results) =
+            (self.request, self.webhook.engine.options.scan_interval.is_some(), Vec::new());
+        let is_lasting =
+            !is_denied && request.operation != Operation::Delete && !request.subject.meta("uid").is_empty();
+        let place = is_lasting.then(|| self.webhook.results.try_reserve().ok()).flatten();
+        for (policy, finding) in
+            findings.iter().flat_map(|(policy, findings)| findings.iter().map(move |finding| (*policy, finding)))
+        {
+            let result = || policy.result(finding, &request.subject, FROM_ADMISSION, self.now);
+            let is_scanned = || {
+                scans && policy.is_scanned() && policy.rule(&finding.rule).is_some_and(|(_, rule)| rule.is_scannable)
+            };
+            let blocks = blocks(policy, finding);
+            if matches!(finding.status, Status::Fail | Status::Error) && blocks == is_denied {
+                announce(&self.webhook.events, policy, evidence::of(request).field("object"), &result(), is_denied);
+            }
+            results.extend((place.is_some() && policy.is_reported && !is_scanned()).then(result));
+        }
+        if let Some(place) = place.filter(|_| !results.is_empty()) {
+            place.send(evidence::of(request).with(&["results"], results.into()));
+        }
+    }
+
+    /// Records what the background controller has to do. A rule that cannot be decided here is left for it to decide.
+    async fn defer(&self, watches_generated: bool) -> Result<(), String> {
+        let Webhook { recorder, options, .. } = self.webhook;
+        let mut rules: Vec<(&Policy, &Rule)> = Vec::new();
+        for (policy, findings) in self.judge_all(Phase::Triggers).await {
+            let set_off = findings.iter().filter(|finding| finding.status != Status::Skip);
+            rules.extend(set_off.filter_map(|finding| Some((policy, policy.rule(&finding.rule)?.1))));
+        }
+        let mut deleted = watches_generated.then(|| triggers::for_deleted(self.request)).flatten();
+        if (!rules.is_empty() || deleted.is_some())
+            && recorder.is_from_background(self.request, &options.background).await
+        {
+            rules.retain(|(_, rule)| !rule.duty.skips_own_requests);
+            deleted = None;
+        }
+        for entry in deleted.into_iter().chain((!rules.is_empty()).then(|| triggers::for_rules(self.request, &rules))) {
+            recorder.record(&entry).await?;
+        }
+        Ok(())
+    }
+}
+
+fn blocks(policy: &Policy, finding: &Finding) -> bool {
+    (finding.action == Action::Enforce || finding.kind == RuleKind::Mutate)
+        && (finding.status == Status::Fail || policy.failure_policy == FailurePolicy::Fail)
+}
+
 fn add(verdict: &mut Verdict, policy: &Policy, findings: &[Finding], request: &Request) {
     let mut is_named = false;
     for finding in findings.iter().filter(|finding| matches!(finding.status, Status::Fail | Status::Error)) {
         let message = finding.message();
         let message = message.get(..message.floor_char_boundary(MAX_MESSAGE_BYTES)).unwrap_or_default();
-        let blocks = finding.action == Action::Enforce
-            && (finding.status == Status::Fail || policy.failure_policy == FailurePolicy::Fail);
+        let blocks = blocks(policy, finding);
         if blocks {
             let denial = verdict.denial.get_or_insert_default();
             if !std::mem::replace(&mut is_named, true) {
@@ -85,7 +200,7 @@ fn add(verdict: &mut Verdict, policy: &Policy, findings: &[Finding], request: &R
         }
         // A message may quote a Secret, so it goes to the requester alone.
         tracing::info!(
-            policy = %policy.id(), rule = ?finding.rule, result = %finding.status.name(), operation = %request.operation.name(),
+            policy = %policy.id, rule = ?finding.rule, result = %finding.status.name(), operation = %request.operation.name(),
             kind = %request.kind.kind, namespace = %request.namespace, name = ?request.name(),
             "{}", if blocks { "denied" } else { "admitted" }
         );

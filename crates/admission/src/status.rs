@@ -1,21 +1,19 @@
 //! The `status` of a policy.
 
-use fairway_cluster::{Cluster, Discovery, Error, Method};
+use std::sync::Arc;
+
+use fairway_cluster::{Error, Method};
+use fairway_context::{Engine, Stored};
 use fairway_manifest::{Value, object};
 
-use crate::{registration::Coverage, store::Stored};
+use crate::coverage::Coverage;
 
 pub(crate) const NO_SCANS: &str =
-    "with `admission: false` the policy runs only in background scans, which are not supported by Fairway yet";
+    "with `admission: false` the policy runs only in background scans, which are turned off";
 
-/// Writes the status if it differs. `reached` says whether the API server calls us under the current registration.
-pub(crate) async fn update(
-    cluster: &Cluster,
-    stored: &Stored,
-    discovery: &Discovery,
-    reached: &Result<(), String>,
-) -> Result<(), Error> {
-    let status = status(stored, readiness(stored, discovery, reached));
+/// Writes the status if it differs. `reached` says whether the API server calls us as the policy needs.
+pub(crate) async fn update(engine: &Engine, stored: Arc<Stored>, reached: Result<(), String>) -> Result<(), Error> {
+    let status = status(&stored, readiness(engine, &stored, reached));
     if status.entries().iter().all(|entry| *stored.status.field(&entry.key) == entry.value) {
         return Ok(());
     }
@@ -25,23 +23,23 @@ pub(crate) async fn update(
         None => format!("/apis/kyverno.io/v1/clusterpolicies/{}/status", policy.name),
     };
     // The version keeps this from vouching for a newer policy. If it fails, the watch brings that one.
-    let patch = object! { "metadata": object! { "resourceVersion": &stored.resource_version }, "status": status };
-    match cluster.write(Method::PATCH, &path, &patch).await {
+    let patch = object! { "metadata": object! { "resourceVersion": stored.metadata.field("resourceVersion") }, "status": status };
+    match engine.cluster.write(Method::PATCH, &path, &patch).await {
         Err(error) if !error.has_code(409) && !error.has_code(404) => Err(error),
         _ => Ok(()),
     }
 }
 
 /// The message of a policy that is ready, or of one that is not.
-fn readiness(stored: &Stored, discovery: &Discovery, reached: &Result<(), String>) -> Result<String, String> {
+fn readiness(engine: &Engine, stored: &Stored, reached: Result<(), String>) -> Result<String, String> {
     if let Some(error) = &stored.first_error {
         return Err(error.clone());
     }
-    if !stored.policy.admission {
+    if !stored.policy.admission && engine.options.scan_interval.is_none() {
         return Err(NO_SCANS.to_owned());
     }
-    reached.clone()?;
-    match Coverage::of(&stored.policy, discovery) {
+    reached?;
+    match Coverage::of(&stored.policy, &engine.kinds(), &engine.loaded().settings) {
         Coverage { gaps, .. } if gaps.is_empty() => Ok("Ready".to_owned()),
         Coverage { gaps, is_called: true, .. } => Ok(format!("Ready, but {}", gaps.join("; "))),
         Coverage { gaps, is_called: false, .. } => Err(gaps.join("; ")),
@@ -54,13 +52,14 @@ fn status(stored: &Stored, readiness: Result<String, String>) -> Value {
     let before = stored.status.field("conditions").items().iter().find(|old| old.field("status").text() == state);
     let since = before.and_then(|old| old.given("lastTransitionTime")).cloned();
     let condition = object! {
-        "type": "Ready", "status": state, "reason": reason, "message": message, "observedGeneration": &stored.generation,
+        "type": "Ready", "status": state, "reason": reason, "message": message, "observedGeneration": stored.metadata.field("generation"),
         "lastTransitionTime": since.unwrap_or_else(fairway_cluster::now),
     };
-    let written = stored.policy.rules.len() - stored.generated.items().len();
+    let written = || stored.policy.rules.iter().rev().skip(stored.generated.items().len());
+    let count = |kind: &str| written().filter(|rule| rule.kind.name() == kind).count();
     object! {
         "conditions": Value::array([condition]),
         "autogen": object! { "rules": &stored.generated },
-        "rulecount": object! { "validate": written, "mutate": 0, "generate": 0, "verifyimages": 0 },
+        "rulecount": object! { "validate": count("validate"), "mutate": count("mutate"), "generate": count("generate"), "verifyimages": 0 },
     }
 }

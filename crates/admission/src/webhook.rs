@@ -2,19 +2,21 @@
 
 use std::{sync::Arc, time::Duration};
 
-use fairway_cluster::Discovery;
-use fairway_context::Sources;
+use base64::{Engine as _, engine::general_purpose::STANDARD};
+use fairway_cluster::Events;
+use fairway_context::Engine;
 use fairway_manifest::{Value, json, object};
-use fairway_policy::FailurePolicy;
-use fairway_server::{Health, Request, Response, read_body, response, text};
+use fairway_server::{Request, Response, read_body, response, text};
 use http::{Method, StatusCode};
-use tokio::{sync::watch, time::Instant};
+use tokio::{sync::mpsc, time::Instant};
 
 use crate::{
-    registration::{POLICY_PATH, PROBE_ANSWER, PROBE_PATH, resource_path},
-    review,
-    store::Policies,
-    submission,
+    Options,
+    audience::Audience,
+    metrics::Requests,
+    registration::{PROBE_ANSWER, PROBE_PATH, SUBMISSION_PATH, TTL_PATH},
+    review, submission,
+    triggers::Recorder,
 };
 
 /// Room for an object and its old state, each at the API server's own limit of 3 MiB, after JSON escapes.
@@ -23,17 +25,21 @@ const MAX_REVIEW_BYTES: usize = 16 << 20;
 const MAX_TIMEOUT: Duration = Duration::from_secs(30);
 
 pub(crate) struct Webhook {
-    pub(crate) namespace: String,
-    pub(crate) policies: Policies,
-    pub(crate) discovery: watch::Receiver<Arc<Discovery>>,
-    pub(crate) sources: Arc<Sources>,
-    pub(crate) health: Arc<Health>,
+    pub(crate) engine: Arc<Engine>,
+    pub(crate) options: Arc<Options>,
+    pub(crate) events: Events,
+    /// To the reports controller.
+    pub(crate) results: mpsc::Sender<Value>,
+    pub(crate) recorder: Recorder,
+    pub(crate) requests: Arc<Requests>,
 }
 
 #[derive(Default)]
 pub(crate) struct Verdict {
     pub(crate) denial: Option<String>,
     pub(crate) warnings: Vec<String>,
+    /// The operations of a JSON Patch.
+    pub(crate) patch: Vec<Value>,
 }
 
 impl Webhook {
@@ -50,24 +56,21 @@ impl Webhook {
         }
         let review = read_review(body).await?;
         let uid = review.field("uid").clone();
-        let path = head.uri.path();
-        let verdict = if let Some(group) =
-            [FailurePolicy::Fail, FailurePolicy::Ignore].into_iter().find(|group| resource_path(*group) == path)
-        {
-            // Look-ups end a little before the API server gives up, so that the answer can say which one was slow.
-            let deadline = began + timeout_in(head.uri.query()).mul_f32(0.9);
-            let verdict = review::judge(self, review, group, deadline)
-                .await
-                .map_err(|cause| (StatusCode::SERVICE_UNAVAILABLE, cause))?;
-            self.health.count_admission(verdict.denial.is_none(), began.elapsed());
-            verdict
-        } else if path == POLICY_PATH {
-            let discovery = self.discovery.borrow().clone();
-            tokio::task::block_in_place(|| submission::check(&review, &discovery, &self.namespace))
-        } else if path == PROBE_PATH {
-            Verdict { denial: Some(PROBE_ANSWER.to_owned()), warnings: Vec::new() }
-        } else {
-            return Err((StatusCode::NOT_FOUND, "not found".to_owned()));
+        let verdict = match head.uri.path() {
+            SUBMISSION_PATH => Box::pin(submission::check(self, &review)).await,
+            TTL_PATH => submission::check_ttl(&review),
+            PROBE_PATH => Verdict { denial: Some(PROBE_ANSWER.to_owned()), ..Verdict::default() },
+            path => {
+                let audience = Audience::parse(path).ok_or_else(|| (StatusCode::NOT_FOUND, "not found".to_owned()))?;
+                let (loaded, unavailable) =
+                    (self.engine.loaded(), |cause: String| (StatusCode::SERVICE_UNAVAILABLE, cause));
+                let request = review::read_request(self, review, &loaded).map_err(unavailable)?;
+                // Look-ups end a little before the API server gives up, so that the answer can say which one was slow.
+                let deadline = began + timeout_in(head.uri.query()).mul_f32(0.9);
+                let verdict = review::judge(self, &request, &audience, &loaded, deadline).await.map_err(unavailable)?;
+                self.requests.count(audience.stage, &request, verdict.denial.is_none(), began.elapsed());
+                verdict
+            }
         };
         Ok(response(StatusCode::OK, "application/json", verdict.into_review(uid).to_string()))
     }
@@ -90,8 +93,12 @@ impl Verdict {
     fn into_review(self, uid: Value) -> Value {
         // The API server drops a warning that has a control character in it.
         let warnings = self.warnings.iter().map(|warning| warning.replace(char::is_control, " "));
+        let patch = (self.denial.is_none() && !self.patch.is_empty())
+            .then(|| STANDARD.encode(Value::from(self.patch).to_string()));
         let response = object! {
             "uid": uid,
+            "patchType": patch.as_ref().map(|_| "JSONPatch"),
+            "patch": patch,
             "allowed": self.denial.is_none(),
             "status": self.denial.map(|message| object! { "status": "Failure", "code": 403, "reason": "Forbidden", "message": message }),
             "warnings": Value::array(warnings),

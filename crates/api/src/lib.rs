@@ -25,12 +25,12 @@ struct Api {
     throttle: throttle::Throttle,
 }
 
-/// Serves until `stop` ends. `server.insecure` and `server.rootpath` are read once, here.
+/// Serves until it is shut down. `server.insecure` and `server.rootpath` are read once, here.
 pub async fn serve(
     workspace: Arc<Workspace>,
     address: SocketAddr,
     on_ready: impl FnOnce(),
-    stop: impl Future<Output = ()>,
+    shutdown: fairway_server::Shutdown,
 ) -> anyhow::Result<()> {
     let socket = fairway_server::bind(address).await?;
     while let Err(error) = bootstrap::prepare(&workspace).await {
@@ -53,6 +53,6 @@ pub async fn serve(
     let api = Arc::new(Api { workspace, root_path, rules: Mutex::default(), throttle: Default::default() });
     tracing::info!("the API listens on {address}{}", if is_plain { ", without TLS" } else { "" });
     on_ready();
-    fairway_server::serve(socket, tls, stop, move |request| transport::respond(api.clone(), request)).await;
+    fairway_server::serve(socket, tls, shutdown, move |request| transport::respond(api.clone(), request)).await;
     Ok(())
 }

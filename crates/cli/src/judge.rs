@@ -6,18 +6,23 @@ use anyhow::ensure;
 use fairway_context::Session;
 use fairway_manifest::{Gvk, Value, is_builtin_cluster_scoped, object};
 use fairway_policy::{
-    Answer, Evaluation, FULL_STEPS, Finding, Need, Operation, Policy, PolicySet, Request, Status, World,
+    Action, Answer, Evaluation, Exception, FULL_STEPS, Finding, Need, Operation, Phase, Policy, PolicySet, Request,
+    RuleKind, Status, World,
 };
 
 use crate::{
     input::Located,
     mocks::Mocks,
+    stored::Stored,
     values::{Values, over},
 };
 
 pub(crate) struct Judge {
     pub(crate) set: PolicySet,
+    /// The policies with mutate or generate rules.
+    pub(crate) makers: Vec<Arc<Policy>>,
     pub(crate) values: Values,
+    pub(crate) stored: Stored,
     pub(crate) mocks: Mocks,
     /// With `--cluster`, where look-ups go.
     pub(crate) live: Option<(tokio::runtime::Handle, Session)>,
@@ -28,32 +33,58 @@ pub(crate) struct Judge {
 pub(crate) struct Ruling<'a> {
     pub(crate) policy: &'a Policy,
     pub(crate) finding: Finding,
+    /// The resource after that policy.
+    pub(crate) resource: Value,
 }
 
 impl Judge {
-    /// `operation` overrides the one in the values.
+    pub(crate) fn new(policies: Vec<Arc<Policy>>, exceptions: &[Arc<Exception>], values: Values) -> Self {
+        let honouring = |policy: Arc<Policy>| {
+            let own = exceptions.iter().filter(|exception| exception.policies().any(|id| *id == policy.id));
+            Arc::new(policy.with_exceptions(own.cloned().collect()))
+        };
+        let policies: Vec<Arc<Policy>> = policies.into_iter().map(honouring).collect();
+        let makers = policies
+            .iter()
+            .filter(|policy| policy.rules.iter().any(|rule| rule.kind != RuleKind::Validate))
+            .cloned()
+            .collect();
+        let (mocks, stored) = Default::default();
+        Self { set: PolicySet::new(policies), makers, values, mocks, stored, live: None, now: jiff::Timestamp::now() }
+    }
+
+    /// Mutates, then validates what came of that, then runs the rest. `operation` overrides the one in the values.
     pub(crate) fn judge(&self, resource: &Value, operation: Option<Operation>) -> Vec<Ruling<'_>> {
-        let common = self.values.common();
-        let request = self.request(resource, &common, operation);
+        let (common, mut current, mut rulings) = (self.values.common(), resource.clone(), Vec::new());
+        let mut request = self.request(resource, &common, operation);
         // Values for one policy can change the object, so then the index cannot choose for it.
         let has_particular = self.values.has_particular(resource.name());
         let policies: Vec<&Arc<Policy>> =
             if has_particular { self.set.policies().iter().collect() } else { self.set.candidates(&request).collect() };
-        let mut rulings = Vec::new();
-        for policy in policies {
-            let findings = match self.values.particular(&policy.name, resource.name()) {
-                Some(own) => self.evaluate(policy, &self.request(resource, &own, operation), &own),
-                None => self.evaluate(policy, &request, &common),
-            };
-            rulings.extend(findings.into_iter().map(|finding| Ruling { policy, finding }));
+        for phase in [Phase::Mutate, Phase::Validate, Phase::Deferred] {
+            for policy in policies.iter().filter(|policy| policy.has_rules_for(phase)) {
+                let own = self
+                    .values
+                    .particular(&policy.name, resource.name())
+                    .map(|own| (self.request(&current, &own, operation), own));
+                let (asked, variables) = own.as_ref().map_or((&request, &common), |(request, own)| (request, own));
+                let world = Surroundings { judge: self, variables };
+                // This world fetches as it is asked, and all steps are granted, so the evaluation always ends.
+                let evaluation = Evaluation { phase, request: asked, world: &world, now: self.now, steps: FULL_STEPS };
+                let findings = policy.evaluate(evaluation).unwrap_or_default();
+                if let Some(patched) = findings.iter().rev().find_map(Finding::patched) {
+                    // What the values added to the object is no part of the resource.
+                    current = fairway_merge::patched(&current, &fairway_merge::patch(&asked.subject, patched));
+                    request = request.with_object(&self.request(&current, &common, operation).subject);
+                }
+                rulings.extend(findings.into_iter().map(|finding| Ruling {
+                    policy,
+                    finding,
+                    resource: current.clone(),
+                }));
+            }
         }
         rulings
-    }
-
-    fn evaluate(&self, policy: &Policy, request: &Request, variables: &Value) -> Vec<Finding> {
-        let world = Surroundings { judge: self, variables };
-        // This world fetches as it is asked, and all steps are granted, so the evaluation always ends.
-        policy.evaluate(Evaluation { request, world: &world, now: self.now, steps: FULL_STEPS }).unwrap_or_default()
     }
 
     fn request(&self, resource: &Value, variables: &Value, operation: Option<Operation>) -> Request {
@@ -84,9 +115,8 @@ impl Judge {
 impl Ruling<'_> {
     /// As a report says it. A failure is only a warning in a policy that is not scored, or if audits are to warn.
     pub(crate) fn result(&self, audits_warn: bool) -> &'static str {
-        let warns =
-            || !self.policy.is_scored() || (audits_warn && self.finding.action == fairway_policy::Action::Audit);
-        if self.finding.status == Status::Fail && warns() { "warn" } else { self.finding.status.name() }
+        let warns = audits_warn && self.finding.status == Status::Fail && self.finding.action == Action::Audit;
+        if warns { "warn" } else { self.policy.verdict(&self.finding) }
     }
 }
 
@@ -97,7 +127,7 @@ struct Surroundings<'a> {
 
 impl World for Surroundings<'_> {
     fn answer(&self, need: &Need) -> Option<Answer> {
-        let Judge { values, mocks, live, .. } = self.judge;
+        let Judge { values, mocks, stored, live, .. } = self.judge;
         let given = match need {
             Need::NamespaceLabels(namespace) => values.labels_of(namespace).cloned().map(Answer::Found),
             Need::Roles(_) => {
@@ -114,10 +144,11 @@ impl World for Surroundings<'_> {
         };
         let fetched = || {
             live.as_ref().map(|(runtime, session)| {
+                let _context = runtime.enter();
                 session.answer(need).unwrap_or_else(|| runtime.block_on(session.fetch(need.clone())))
             })
         };
-        Some(given.or_else(fetched).unwrap_or(Answer::Unavailable))
+        Some(given.or_else(fetched).or_else(|| stored.answer(need)).unwrap_or(Answer::Unavailable))
     }
 
     fn values(&self, policy: &Policy, rule: &str) -> Option<Value> {
@@ -130,6 +161,10 @@ impl World for Surroundings<'_> {
             None => shared,
         }
     }
+}
+
+pub(crate) fn prepared(paths: &[std::path::PathBuf]) -> anyhow::Result<Vec<Located>> {
+    crate::input::objects(paths)?.into_iter().map(prepare).collect()
 }
 
 /// Checks that a document is an object, and fills in what the API server would: above all, the namespace.

@@ -9,6 +9,7 @@ mod input;
 mod judge;
 mod mocks;
 mod policies;
+mod stored;
 mod table;
 mod terminal;
 mod values;

@@ -52,7 +52,7 @@ impl Mocks {
         };
         match need {
             Need::Api { method, path, .. } => call(method, path.to_string().into()),
-            Need::Service { method, url } => call(method, url.clone()),
+            Need::Service(service) => call(&service.method, service.url.clone()),
             Need::Global(name) => self.globals.get(name).cloned().map(Answer::Found),
             _ => None,
         }

@@ -3,7 +3,8 @@
 use std::{path::Path, time::Duration};
 
 use bytes::Bytes;
-use fairway_manifest::{Text, Value, json};
+use fairway_manifest::{Text, Value, json, object};
+use futures::{Stream, TryStreamExt};
 pub use http::Method;
 use http::header::{ACCEPT, CONTENT_TYPE, USER_AGENT};
 use http_body_util::{BodyExt, Limited};
@@ -15,7 +16,8 @@ use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 
 pub(crate) const MAX_RESPONSE_BYTES: usize = 128 << 20;
 const TIMEOUT: Duration = Duration::from_secs(60);
-const PAGE_SIZE: usize = 500;
+const PAGE_SIZE: usize = 250;
+const FORCED_APPLY: &str = "&force=true";
 
 #[derive(Clone)]
 pub struct Cluster(kube::Client);
@@ -26,6 +28,8 @@ pub enum Error {
     Config(String),
     #[error("cannot reach the API server: {0}")]
     Transport(String),
+    #[error("its watch has not listed it yet")]
+    NotListed,
     #[error("{message}")]
     Refused { code: u16, message: String },
     #[error("cannot read the API server's answer: {0}")]
@@ -87,6 +91,20 @@ impl Cluster {
         parse(&self.send(method, path, object.to_string().into_bytes(), Form::Whole).await?)
     }
 
+    /// A server-side apply that takes its fields from whoever has them.
+    pub async fn apply(&self, path: &str, manager: &str, object: &Value) -> Result<Value, Error> {
+        self.write(Method::PATCH, &format!("{path}?fieldManager={manager}{FORCED_APPLY}"), object).await
+    }
+
+    /// Deletes the very object that has these `preconditions`, such as a `uid`. It is no error if it is gone already.
+    pub async fn delete(&self, path: &str, preconditions: Value, propagation: Option<&str>) -> Result<(), Error> {
+        let options = object! { "preconditions": preconditions, "propagationPolicy": propagation }.compact();
+        match self.write(Method::DELETE, path, &options).await {
+            Err(error) if !error.has_code(404) => Err(error),
+            _ => Ok(()),
+        }
+    }
+
     /// Creates `object` in `collection`, or replaces `current` if that is still what is stored.
     pub async fn save(&self, collection: &str, current: Option<&Value>, object: &Value) -> Result<Value, Error> {
         let Some(current) = current else { return self.write(Method::POST, collection, object).await };
@@ -96,15 +114,23 @@ impl Cluster {
 
     /// Hands over a collection page by page, and returns the version that it was read at.
     pub async fn list(&self, path: &str, form: Form, mut take: impl FnMut(&[Value])) -> Result<Text, Error> {
-        let mut next = String::new();
-        loop {
-            let page = self.get_as(&with_query(path, &format!("limit={PAGE_SIZE}&continue={next}")), form).await?;
+        let (mut pages, mut version) = (std::pin::pin!(self.pages(path, form)), Text::default());
+        while let Some(page) = pages.try_next().await? {
             take(page.field("items").items());
-            match page.meta("continue").text() {
-                "" => return Ok(page.meta("resourceVersion").text().into()),
-                token => next = utf8_percent_encode(token, NON_ALPHANUMERIC).to_string(),
-            }
+            version = page.meta("resourceVersion").text().into();
         }
+        Ok(version)
+    }
+
+    /// The lists that a collection comes in. Each is asked for when the one before has been taken.
+    pub fn pages(&self, path: &str, form: Form) -> impl Stream<Item = Result<Value, Error>> + Send {
+        futures::stream::try_unfold(Some(String::new()), move |next| async move {
+            let Some(next) = next else { return Ok(None) };
+            let page = self.get_as(&with_query(path, &format!("limit={PAGE_SIZE}&continue={next}")), form).await?;
+            let token = page.meta("continue").text();
+            let next = (!token.is_empty()).then(|| utf8_percent_encode(token, NON_ALPHANUMERIC).to_string());
+            Ok(Some((page, next)))
+        })
     }
 
     /// The bytes of a successful answer.
@@ -124,9 +150,13 @@ impl Cluster {
             Form::Whole => "application/json",
             Form::Metadata => "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1",
             Form::MetadataList => "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1",
-            Form::Discovery => "application/json;as=APIGroupDiscoveryList;g=apidiscovery.k8s.io;v=v2",
+            Form::Discovery => "application/json;as=APIGroupDiscoveryList;g=apidiscovery.k8s.io;v=v2,application/json",
         };
-        let content_type = if method == Method::PATCH { "application/merge-patch+json" } else { "application/json" };
+        let content_type = match method {
+            Method::PATCH if path.ends_with(FORCED_APPLY) => "application/apply-patch+yaml",
+            Method::PATCH => "application/merge-patch+json",
+            _ => "application/json",
+        };
         let request = http::Request::builder().method(method).uri(path);
         let request = request.header(ACCEPT, accept).header(CONTENT_TYPE, content_type).header(USER_AGENT, "fairway");
         let response =
@@ -145,6 +175,17 @@ impl Cluster {
 impl Error {
     pub fn has_code(&self, wanted: u16) -> bool {
         matches!(self, Self::Refused { code, .. } if *code == wanted)
+    }
+
+    pub fn is_starting(&self) -> bool {
+        matches!(self, Self::NotListed)
+    }
+
+    /// Whether something could not be created because its namespace is gone, or is going.
+    pub fn is_namespace_gone(&self) -> bool {
+        let message = self.to_string();
+        (self.has_code(404) && message.starts_with("namespaces "))
+            || (self.has_code(403) && message.ends_with("being terminated"))
     }
 }
 

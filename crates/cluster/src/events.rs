@@ -19,7 +19,7 @@ const BACKLOG: usize = 1000;
 const MAX_MESSAGE_BYTES: usize = 1024;
 
 pub struct Event {
-    /// What it is about, from [`reference`].
+    /// A reference to what it is about.
     pub regarding: Value,
     /// A second object, or null.
     pub related: Value,
@@ -43,15 +43,6 @@ struct Queue {
     hasher: RandomState,
     order: VecDeque<u64>,
     waiting: HashMap<u64, (Value, i64)>,
-}
-
-/// An ObjectReference.
-pub fn reference(object: &Value) -> Value {
-    object! {
-        "apiVersion": object.field("apiVersion"), "kind": object.kind(),
-        "namespace": object.namespace(), "name": object.name(), "uid": object.meta("uid"),
-    }
-    .compact()
 }
 
 impl Events {
@@ -99,8 +90,7 @@ async fn write_all(cluster: Cluster, queue: Arc<Mutex<Queue>>, mut rings: mpsc::
             match write(&cluster, &event, count, written.remove(&identity)).await {
                 Ok(_) if written.len() >= BACKLOG => written.clear(),
                 Ok(stored) => drop(written.insert(identity, stored)),
-                // Its namespace is gone, or is going.
-                Err(error) if error.has_code(404) || error.to_string().contains("being terminated") => {}
+                Err(error) if error.is_namespace_gone() => {}
                 Err(error) => tracing::warn!("cannot record an event: {error}"),
             }
             tokio::time::sleep(PAUSE).await;

@@ -24,8 +24,23 @@ pub type Key = (Text, Text);
 pub struct Mirror<T>(watch::Receiver<State<T>>);
 
 pub struct Watched {
-    pub path: String,
-    pub is_metadata_only: bool,
+    path: String,
+    is_metadata_only: bool,
+}
+
+impl Watched {
+    pub fn whole(path: impl Into<String>) -> Self {
+        Self { path: path.into(), is_metadata_only: false }
+    }
+
+    pub fn metadata(path: impl Into<String>) -> Self {
+        Self { path: path.into(), is_metadata_only: true }
+    }
+
+    /// One object of a collection. RBAC can grant this by its name.
+    pub fn named(collection: &str, name: &str) -> Self {
+        Self::whole(format!("{collection}?fieldSelector=metadata.name={name}"))
+    }
 }
 
 struct State<T> {
@@ -64,8 +79,25 @@ impl<T: Send + Sync + 'static> Mirror<T> {
     /// Reads the copy, unless it is not known to be current.
     pub fn read<R>(&self, reader: impl FnOnce(&BTreeMap<Key, T>) -> R) -> Result<R, Error> {
         let state = self.0.borrow();
-        state.health.clone().unwrap_or_else(|| Err(Error::Transport("the first listing has not ended".to_owned())))?;
+        state.health.clone().unwrap_or(Err(Error::NotListed))?;
         Ok(reader(&state.objects))
+    }
+
+    pub fn values(&self) -> Result<Vec<T>, Error>
+    where
+        T: Clone,
+    {
+        self.read(|all| all.values().cloned().collect())
+    }
+
+    /// It differs whenever the copy does.
+    pub fn version(&self) -> Result<u64, Error> {
+        self.read(|_| ()).map(|()| self.0.borrow().version)
+    }
+
+    /// Reads the copy as it was last known.
+    pub fn read_last<R>(&self, reader: impl FnOnce(&BTreeMap<Key, T>) -> R) -> R {
+        reader(&self.0.borrow().objects)
     }
 
     /// Waits until the first listing has succeeded or failed.
@@ -115,12 +147,13 @@ struct Follower<T> {
 
 impl<T> Follower<T> {
     async fn run(&self) {
-        let mut pause = FIRST_RETRY;
+        let (mut pause, mut told) = (FIRST_RETRY, String::new());
         loop {
             let began = tokio::time::Instant::now();
             let Err(error) = self.follow().await;
             // 410 only says that the version is too old to go on from.
-            if !error.has_code(410) {
+            if !error.has_code(410) && (began.elapsed() > LAST_RETRY || told != error.to_string()) {
+                told = error.to_string();
                 tracing::warn!("cannot watch {}: {error}", self.watched.path);
             }
             self.state.send_modify(|state| state.health = (!error.has_code(410)).then_some(Err(error)));

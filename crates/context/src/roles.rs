@@ -20,8 +20,7 @@ struct Binding {
 impl Bindings {
     pub(crate) fn watch(cluster: &Cluster) -> Self {
         Self(["rolebindings", "clusterrolebindings"].map(|plural| {
-            let watched =
-                Watched { path: format!("/apis/rbac.authorization.k8s.io/v1/{plural}"), is_metadata_only: false };
+            let watched = Watched::whole(format!("/apis/rbac.authorization.k8s.io/v1/{plural}"));
             Mirror::start(cluster, watched, |binding, _| Binding::read(binding))
         }))
     }

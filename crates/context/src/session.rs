@@ -5,7 +5,7 @@ use std::{
     sync::{Arc, Mutex, PoisonError, atomic::AtomicUsize},
 };
 
-use fairway_policy::{Answer, Evaluation, FULL_STEPS, Finding, Need, Policy, Request, Unfinished, World};
+use fairway_policy::{Answer, Evaluation, FULL_STEPS, Finding, Need, Phase, Policy, Request, Unfinished, World};
 use tokio::{sync::OnceCell, time::Instant};
 
 use crate::Sources;
@@ -38,14 +38,14 @@ impl Session {
     }
 
     /// Evaluates a policy, fetching what it asks for, without holding up the thread.
-    pub async fn judge(&self, policy: &Policy, request: &Request, now: jiff::Timestamp) -> Vec<Finding> {
+    pub async fn judge(&self, policy: &Policy, phase: Phase, request: &Request, now: jiff::Timestamp) -> Vec<Finding> {
         let lane = if policy.namespace.is_some() { &self.sources.tenant_lane } else { &self.sources.cluster_lane };
-        let (mut is_heavy, mut look_ups) = (false, 0);
+        let (mut is_heavy, mut look_ups, began) = (false, 0, Instant::now());
         loop {
             tokio::task::consume_budget().await;
             let attempt = |steps: usize| {
                 let world: &dyn World = if look_ups < MAX_LOOK_UPS { self } else { &Closed(self) };
-                policy.evaluate(Evaluation { request, world, now, steps })
+                policy.evaluate(Evaluation { phase, request, world, now, steps })
             };
             let result = if is_heavy {
                 let _place = lane.acquire().await;
@@ -54,7 +54,11 @@ impl Session {
                 attempt(QUICK_STEPS)
             };
             match result {
-                Ok(findings) => return findings,
+                Ok(findings) if phase == Phase::Triggers => return findings,
+                Ok(findings) => {
+                    self.sources.tally.count(policy, request, &findings, began.elapsed());
+                    return findings;
+                }
                 Err(Unfinished::Heavy) => is_heavy = true,
                 Err(Unfinished::Needs(need)) => {
                     look_ups += 1;
@@ -62,6 +66,14 @@ impl Session {
                 }
             }
         }
+    }
+
+    pub fn has_failed(&self) -> bool {
+        self.answers
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .values()
+            .any(|cell| matches!(cell.get(), Some(Answer::Failed(_))))
     }
 
     /// Afterwards [`World::answer`] has an answer, which may be a failure.

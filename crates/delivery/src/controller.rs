@@ -6,10 +6,15 @@ use std::{
     time::Duration,
 };
 
-use fairway_cluster::{Error, Key, Method};
+use fairway_cluster::{Error, Key, Lease, Method};
 use fairway_gitops::{Project, unbuilt, with_cascade};
 use fairway_manifest::{Value, duration, object};
-use tokio::{sync::watch, task::JoinHandle, time::Instant};
+use fairway_server::{Health, Shutdown};
+use tokio::{
+    sync::watch,
+    task::{AbortHandle, JoinSet},
+    time::Instant,
+};
 
 use crate::{
     Workspace, projects_path,
@@ -20,27 +25,38 @@ use crate::{
 const DEFAULT_POLL: Duration = Duration::from_secs(120);
 const PROJECT_CHECK: Duration = Duration::from_secs(2);
 
-/// Runs until it is dropped. `on_ready` is called once the `default` project exists.
-pub async fn run(workspace: Arc<Workspace>, on_ready: impl FnOnce()) {
-    while let Err(error) = create_default_project(&workspace).await {
-        tracing::warn!("cannot create the project `default`: {error}");
-        tokio::time::sleep(PROJECT_CHECK).await;
+/// Runs until the shutdown begins. A sync that is cut off then is carried on from its status by the next leader.
+pub async fn run(workspace: Arc<Workspace>, lease: Lease, health: &Health, shutdown: &Shutdown) {
+    let prepare = async {
+        while let Err(error) = create_default_project(&workspace).await {
+            tracing::warn!("cannot create the project `default`: {error}");
+            tokio::time::sleep(PROJECT_CHECK).await;
+        }
+        health.set_ready("gitops");
+    };
+    tokio::select! {
+        () = prepare => lease.lead(shutdown.begun(), || lead(&workspace)).await,
+        () = shutdown.begun() => {}
     }
-    on_ready();
+}
+
+async fn lead(workspace: &Arc<Workspace>) {
     let projects = async {
         loop {
-            if let Err(error) = release_projects(&workspace).await {
+            if let Err(error) = release_projects(workspace).await {
                 tracing::warn!("cannot release a deleted project: {error}");
             }
             tokio::time::sleep(PROJECT_CHECK).await;
         }
     };
-    tokio::join!(projects, dispatch(&workspace));
+    tokio::join!(projects, dispatch(workspace));
 }
 
 async fn dispatch(workspace: &Arc<Workspace>) {
     let (mut wakes, polls) = (workspace.wakes.subscribe(), watch::Sender::new(Instant::now()));
-    let mut workers: HashMap<Key, (Arc<Alarm>, JoinHandle<()>)> = HashMap::new();
+    // The workers end with this set, when the lead is lost.
+    let mut tasks = JoinSet::new();
+    let mut workers: HashMap<Key, (Arc<Alarm>, AbortHandle)> = HashMap::new();
     let (mut woken, mut ignored) = (Wake::Anything, Vec::new());
     loop {
         let all = || {
@@ -58,13 +74,14 @@ async fn dispatch(workspace: &Arc<Workspace>) {
             if found.is_some() && workspace.is_enabled(&key.0) {
                 let start = || {
                     let wake = Arc::new(Alarm::default());
-                    (wake.clone(), tokio::spawn(Worker::run(workspace.clone(), key.clone(), wake, polls.subscribe())))
+                    (wake.clone(), tasks.spawn(Worker::run(workspace.clone(), key.clone(), wake, polls.subscribe())))
                 };
                 workers.entry(key.clone()).and_modify(|(wake, _)| wake.ring(&woken)).or_insert_with(start);
             } else if let Some((_, task)) = workers.remove(&key) {
                 task.abort();
             }
         }
+        while tasks.try_join_next().is_some() {}
         let next_poll = poll_interval(workspace).and_then(|interval| polls.borrow().checked_add(interval));
         woken = tokio::select! {
             // If wakes were missed, everything is looked at.

@@ -171,6 +171,14 @@ impl Site {
         Ok(watches)
     }
 
+    /// Whether it answered when it was last asked, how many watches it has, and how many objects are in them.
+    pub(crate) fn census(&self) -> [usize; 3] {
+        let watches = self.watches.lock().unwrap_or_else(PoisonError::into_inner);
+        let has_failed = self.connection.try_lock().is_ok_and(|known| !matches!(*known, Some((_, Ok(_)))));
+        let is_up = !has_failed && watches.values().any(|watch| watch.mirror.version().is_ok());
+        [is_up.into(), watches.len(), watches.values().map(|watch| watch.mirror.read_last(|all| all.len())).sum()]
+    }
+
     /// Ends the watches of kinds that no Application holds any more.
     pub(crate) fn forget_unused(&self) {
         self.watches.lock().unwrap_or_else(PoisonError::into_inner).retain(|_, watch| Arc::strong_count(watch) > 1);
@@ -209,12 +217,7 @@ impl Site {
             old.into_iter().chain(new).for_each(|owner| drop(wakes.send(Wake::Owned(owner))));
         };
         Watch {
-            mirror: Mirror::observed(
-                cluster,
-                Watched { path: resource.path(namespace), is_metadata_only: false },
-                keep,
-                observe,
-            ),
+            mirror: Mirror::observed(cluster, Watched::whole(resource.path(namespace)), keep, observe),
             namespace: namespace.map(Text::from),
             owned,
         }

@@ -1,13 +1,13 @@
 //! The Events that a change of an Application's status calls for.
 
-use fairway_cluster::{Event, reference};
+use fairway_cluster::Event;
 use fairway_manifest::Value;
 
 use crate::is_running;
 
 pub(crate) fn between(before: &Value, after: &Value) -> Vec<Event> {
     let event = |reason: &'static str, is_warning: bool, message: String| Event {
-        regarding: reference(after),
+        regarding: after.reference(),
         related: Value::Null,
         reason,
         action: "",

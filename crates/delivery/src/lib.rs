@@ -8,6 +8,7 @@ mod descendants;
 mod destination;
 mod events;
 mod inspection;
+mod metrics;
 mod operation;
 mod settings;
 mod sharing;

@@ -109,6 +109,7 @@ impl Worker {
         change: impl Fn(&Value) -> Result<Value, Error>,
     ) -> Result<Value, Error> {
         self.written = self.workspace.update(application, change).await?;
+        self.workspace.figures.count_sync(application, &self.written);
         events::between(application, &self.written).into_iter().for_each(|event| self.workspace.events.record(event));
         Ok(self.written.clone())
     }
@@ -139,7 +140,10 @@ impl Worker {
             self.fresh_since = Instant::now();
         }
         self.spec = spec.clone();
+        let began = Instant::now();
         let compared = self.workspace.compare(application, None, self.fresh_since, &mut self.memory).await;
+        let server = compared.as_ref().map_or("", |comparison| &comparison.site.destination.server);
+        self.workspace.figures.time_reconciliation(&self.key.0, server, began.elapsed());
         self.is_troubled = compared.as_ref().is_err_and(|condition| condition.kind == "ComparisonError");
         let decision = match &compared {
             Ok(comparison) => decide(application, comparison).await,

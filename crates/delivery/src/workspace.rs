@@ -11,7 +11,7 @@ use fairway_manifest::{Text, Value, object};
 use fairway_source::Repositories;
 use tokio::sync::broadcast;
 
-use crate::{Stored, applications_path, destination::Site, projects_path};
+use crate::{Stored, applications_path, destination::Site, metrics::Figures, projects_path};
 
 const WAKE_BACKLOG: usize = 4096;
 const CONFLICT_RETRIES: usize = 8;
@@ -34,6 +34,7 @@ pub struct Workspace {
     pub(crate) sites: Mutex<HashMap<Text, Arc<Site>>>,
     pub(crate) inspected: Mutex<Vec<(Key, crate::Memory)>>,
     pub(crate) events: Events,
+    pub(crate) figures: Arc<Figures>,
     pub(crate) wakes: broadcast::Sender<Wake>,
 }
 
@@ -50,8 +51,8 @@ pub(crate) enum Wake {
 impl Workspace {
     /// Starts the watches, and waits until they are current.
     pub async fn open(cluster: Cluster, options: Options) -> Arc<Self> {
-        let wakes = broadcast::Sender::new(WAKE_BACKLOG);
-        let watched = |path: String| Watched { path, is_metadata_only: false };
+        let (wakes, figures) = (broadcast::Sender::new(WAKE_BACKLOG), Arc::<Figures>::default());
+
         let lean = |object: &Value, _: Option<&Value>| object.without(&["metadata", "managedFields"]);
         let waker = || {
             let wakes = wakes.clone();
@@ -61,16 +62,16 @@ impl Workspace {
         let workspace = Self {
             applications: Mirror::observed(
                 &cluster,
-                watched("/apis/argoproj.io/v1alpha1/applications".to_owned()),
+                Watched::whole("/apis/argoproj.io/v1alpha1/applications"),
                 lean,
                 move |key, _, _| one(Wake::Application(key.clone())),
             ),
-            projects: Mirror::observed(&cluster, watched(projects_path(home)), lean, move |_, _, _| {
+            projects: Mirror::observed(&cluster, Watched::whole(projects_path(home)), lean, move |_, _, _| {
                 project(Wake::Anything)
             }),
             config_maps: Mirror::observed(
                 &cluster,
-                watched(format!("/api/v1/namespaces/{home}/configmaps")),
+                Watched::whole(format!("/api/v1/namespaces/{home}/configmaps")),
                 |map, _| map.field("data").clone(),
                 move |(_, name), _, _| {
                     if name.starts_with("argocd-") {
@@ -80,7 +81,7 @@ impl Workspace {
             ),
             secrets: Mirror::observed(
                 &cluster,
-                watched(format!("/api/v1/namespaces/{home}/secrets")),
+                Watched::whole(format!("/api/v1/namespaces/{home}/secrets")),
                 |secret, _| Stored::read(secret),
                 move |_, old, new| {
                     if old.or(new).is_some_and(|stored| !stored.kind().is_empty()) {
@@ -88,7 +89,11 @@ impl Workspace {
                     }
                 },
             ),
-            repositories: Repositories::new(move || moved(Wake::Anything)),
+            figures: figures.clone(),
+            repositories: Repositories::new(
+                move || moved(Wake::Anything),
+                move |url, command, took| figures.time_git(url, command, took),
+            ),
             sites: Mutex::default(),
             inspected: Mutex::default(),
             events: Events::start(&cluster, "argocd-application-controller"),
@@ -103,6 +108,11 @@ impl Workspace {
             workspace.secrets.ready()
         );
         Arc::new(workspace)
+    }
+
+    /// Only the leader listens for changes.
+    pub(crate) fn is_leading(&self) -> bool {
+        self.wakes.receiver_count() > 0
     }
 
     pub(crate) fn own_key(&self, name: &str) -> Key {

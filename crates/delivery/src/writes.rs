@@ -73,16 +73,7 @@ pub(crate) async fn apply(comparison: &Comparison, item: &Item, mode: Mode) -> R
 
 /// Deletes the very object that was seen, and not a newer one of its name.
 pub(crate) async fn delete(comparison: &Comparison, item: &Item, propagation: &str) -> Result<(), Error> {
-    let options =
-        object! { "propagationPolicy": propagation, "preconditions": object! { "uid": item.live.meta("uid") } };
+    let path = format!("{}/{}", collection(comparison, item)?, item.id.name);
     let _place = comparison.site.writers.acquire().await;
-    match comparison
-        .connection
-        .cluster
-        .write(Method::DELETE, &format!("{}/{}", collection(comparison, item)?, item.id.name), &options)
-        .await
-    {
-        Err(error) if !error.has_code(404) => Err(error),
-        _ => Ok(()),
-    }
+    comparison.connection.cluster.delete(&path, object! { "uid": item.live.meta("uid") }, Some(propagation)).await
 }

@@ -1,5 +1,6 @@
 //! The command line. It parses arguments and starts what they ask for.
 
+mod flags;
 mod serve;
 
 use std::{io::Write, process::ExitCode};
@@ -15,7 +16,9 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 #[command(name = "fairway", version)]
 enum Command {
     /// Enforce policies, deliver Applications, and serve Argo CD's API
-    Serve(serve::Arguments),
+    Serve(Box<flags::Arguments>),
+    /// Take the webhooks out of the cluster
+    Unregister(serve::Unregister),
     /// Print the CustomResourceDefinitions
     Crds,
     /// Judge resources in files, or in a cluster, by policies
@@ -54,7 +57,8 @@ fn run(command: Command) -> anyhow::Result<ExitCode> {
         Command::Apply(arguments) => return fairway_cli::start_threads().and_then(|()| apply::run(&arguments)),
         Command::Test(arguments) => return fairway_cli::start_threads().and_then(|()| test::run(&arguments)),
         Command::Jp(command) => jp::run(&command)?,
-        Command::Serve(arguments) => serve::run(arguments)?,
+        Command::Serve(arguments) => serve::run(&arguments)?,
+        Command::Unregister(arguments) => serve::unregister(&arguments)?,
         Command::Version => writeln!(std::io::stdout(), "Version: {}", env!("CARGO_PKG_VERSION"))?,
         Command::Crds => {
             for crd in fairway_policy::crds().into_iter().chain(fairway_wire::crds()) {

@@ -1,55 +1,46 @@
-//! The flags of `fairway serve`, and the runtime that it runs on.
+//! Starts the components of `fairway serve`, and runs `fairway unregister`.
 
-use std::{
-    future::{pending, ready},
-    net::{Ipv4Addr, SocketAddr},
-    sync::Arc,
-};
+use std::{future::ready, sync::Arc, time::Duration};
 
 use fairway_admission::Address;
-use fairway_cluster::Cluster;
+use fairway_background::{cleanup, generate, reports};
+use fairway_cluster::{Cluster, Lease};
+use fairway_context::Engine;
 use fairway_delivery::Workspace;
-use fairway_server::Health;
-use tokio::{
-    signal::unix::{SignalKind, signal},
-    sync::watch,
+use fairway_server::{Health, Shutdown};
+use futures::{
+    FutureExt,
+    future::{LocalBoxFuture, try_join_all},
 };
-use tracing_subscriber::filter::LevelFilter;
 
-const COMPONENTS: [&str; 3] = ["admission", "gitops", "api"];
+use crate::flags::{self, Arguments, is_in_cluster};
+
+const POLICY_COMPONENTS: [&str; 4] = ["admission", "reports", "background", "cleanup"];
+const SHUTDOWN_DELAY: Duration = Duration::from_secs(5);
 
 #[derive(clap::Args)]
-pub(crate) struct Arguments {
-    /// The components to run: admission, gitops, api
-    #[arg(long, value_delimiter = ',', value_parser = component, default_value = "admission", value_name = "LIST")]
-    components: Vec<String>,
-    /// Fairway's own namespace. It holds certificates, projects and settings, and is never intercepted
-    #[arg(long, value_parser = name, default_value = "kyverno")]
+pub(crate) struct Unregister {
+    /// Fairway's own namespace
+    #[arg(long, value_parser = flags::name, default_value = "kyverno")]
     namespace: String,
-    /// Where the API server's calls arrive [default: port 9443; on loopback outside a cluster]
-    #[arg(long, value_name = "IP:PORT")]
-    webhook_listen: Option<SocketAddr>,
-    /// Where /readyz, /healthz and /metrics are served [default: port 8080; on loopback outside a cluster]
-    #[arg(long, value_name = "IP:PORT")]
-    health_listen: Option<SocketAddr>,
-    /// Register this URL and not a Service. It is needed outside a cluster
-    #[arg(long, value_parser = origin, value_name = "https://HOST:PORT")]
-    webhook_url: Option<url::Url>,
-    /// The Service, in our namespace, whose port 443 leads to the webhook
-    #[arg(long, value_parser = name, default_value = "fairway", value_name = "NAME")]
-    webhook_service: String,
-    /// Where Argo CD's API is served [default: port 8443; on loopback outside a cluster]
-    #[arg(long, value_name = "IP:PORT")]
-    api_listen: Option<SocketAddr>,
-    /// Other namespaces that may hold Applications: names, globs or /regex/ [default: from argocd-cmd-params-cm]
-    #[arg(long, value_name = "LIST")]
-    application_namespaces: Option<String>,
-    /// The least level that is logged: error, warn, info or debug
-    #[arg(long, default_value = "info", value_name = "LEVEL")]
-    log_level: LevelFilter,
+    /// The Deployment of admission. It is scaled to zero, or it would register them again
+    #[arg(long, value_parser = flags::name, value_name = "NAME")]
+    deployment: Option<String>,
 }
 
-pub(crate) fn run(arguments: Arguments) -> anyhow::Result<()> {
+/// What the components of one process share.
+struct Process<'a> {
+    arguments: &'a Arguments,
+    cluster: Cluster,
+    health: Arc<Health>,
+    shutdown: Shutdown,
+    /// No two running processes have one host name and one port.
+    identity: String,
+}
+
+type Component<'a> = LocalBoxFuture<'a, anyhow::Result<()>>;
+
+pub(crate) fn run(arguments: &Arguments) -> anyhow::Result<()> {
     tracing_subscriber::fmt()
         .with_max_level(arguments.log_level)
         .with_target(false)
@@ -61,100 +52,100 @@ pub(crate) fn run(arguments: Arguments) -> anyhow::Result<()> {
         is_reachable,
         "outside a cluster, give --webhook-url: the address at which the API server reaches this process"
     );
-    tokio::runtime::Builder::new_multi_thread()
-        .thread_stack_size(fairway_policy::STACK_BYTES)
-        .enable_all()
-        .build()?
-        .block_on(serve(&arguments))
+    runtime()?.block_on(serve(arguments))
+}
+
+pub(crate) fn unregister(Unregister { namespace, deployment }: &Unregister) -> anyhow::Result<()> {
+    runtime()?.block_on(async {
+        fairway_admission::unregister(&Cluster::connect(None, None).await?, namespace, deployment.as_deref()).await
+    })
+}
+
+fn runtime() -> std::io::Result<tokio::runtime::Runtime> {
+    tokio::runtime::Builder::new_multi_thread().thread_stack_size(fairway_policy::STACK_BYTES).enable_all().build()
 }
 
 async fn serve(arguments: &Arguments) -> anyhow::Result<()> {
-    let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
-    let (stopping, stop) = watch::channel(());
-    tokio::spawn(async move {
-        tokio::select! {
-            _ = terminate.recv() => {}
-            _ = interrupt.recv() => {}
-        }
-        drop(stopping);
-    });
-    let stopped = || {
-        let mut stop = stop.clone();
-        async move { stop.changed().await.unwrap_or_default() }
-    };
+    let shutdown = Shutdown::on_signal(
+        arguments.shutdown_delay.or(is_in_cluster().then_some(SHUTDOWN_DELAY)).unwrap_or_default(),
+    )?;
     let (cluster, health) = (Cluster::connect(None, None).await?, Arc::new(Health::waiting_for(&arguments.components)));
-    let (socket, probes) = (fairway_server::bind(or_port(arguments.health_listen, 8080)).await?, health.clone());
-    tokio::spawn(fairway_server::serve(socket, None, pending(), move |request| ready(probes.respond(&request))));
+    let (socket, probes) =
+        (fairway_server::bind(arguments.or_port(arguments.health_listen, 8080)).await?, health.clone());
+    let identity = format!("{}_{}", gethostname::gethostname().display(), socket.local_addr()?);
+    tokio::spawn(fairway_server::serve(socket, None, shutdown.clone(), move |request| ready(probes.respond(&request))));
+    let process = Process { arguments, cluster, health, shutdown, identity };
+    tokio::try_join!(process.policies(), process.delivery()).map(drop)
+}
 
-    let admission = async {
-        let address =
-            arguments.webhook_url.clone().map_or(Address::Service(arguments.webhook_service.clone()), Address::Url);
-        let options = fairway_admission::Options {
-            namespace: arguments.namespace.clone(),
-            webhook_listen: or_port(arguments.webhook_listen, 9443),
-            address,
-        };
-        if arguments.has("admission") {
-            fairway_admission::serve(cluster.clone(), options, health.clone(), stopped()).await
-        } else {
-            Ok(())
+impl Process<'_> {
+    /// What `start` gives, if one of `components` is wanted and no shutdown begins first.
+    async fn start<T>(&self, components: &[&str], start: impl Future<Output = T>) -> Option<T> {
+        components.iter().find(|name| self.arguments.has(name))?;
+        tokio::select! {
+            started = start => Some(started),
+            () = self.shutdown.begun() => None,
         }
-    };
-    let delivery = async {
-        let options = fairway_delivery::Options {
+    }
+
+    async fn join<const N: usize>(&self, components: [(&str, Component<'_>); N]) -> anyhow::Result<()> {
+        try_join_all(components.into_iter().filter(|(name, _)| self.arguments.has(name)).map(|(_, run)| run))
+            .await
+            .map(drop)
+    }
+
+    async fn policies(&self) -> anyhow::Result<()> {
+        let arguments = self.arguments;
+        let options = fairway_context::Options {
             namespace: arguments.namespace.clone(),
+            settings: arguments.settings.clone(),
+            exception_namespace: arguments.exception_namespace.clone().filter(|_| arguments.enable_policy_exceptions),
+            scan_interval: arguments.background_scan.then_some(arguments.background_scan_interval),
+            allowed_hosts: arguments.allowed_hosts.clone(),
+            identity: self.identity.clone(),
+        };
+        let engine = Engine::start(self.cluster.clone(), options, self.health.clone(), self.shutdown.clone());
+        let Some(engine) = self.start(&POLICY_COMPONENTS, engine).await else { return Ok(()) };
+        let admission = fairway_admission::Options {
+            webhook_listen: arguments.or_port(arguments.webhook_listen, 9443),
+            address: arguments
+                .webhook_url
+                .clone()
+                .map_or(Address::Service(arguments.webhook_service.clone()), Address::Url),
+            owner: arguments.webhook_owner.clone(),
+            background: arguments.account("background"),
+            cleanup: arguments.account("cleanup"),
+            reports: arguments.account("reports"),
+        };
+        let reports = reports::Options {
+            listen: (arguments.pod_ip, arguments.reports_port).into(),
+            uses_open_reports: arguments.openreports,
+            removes_old_reports: arguments.remove_old_reports,
+        };
+        self.join([
+            ("admission", fairway_admission::serve(engine.clone(), admission).boxed_local()),
+            ("reports", reports::serve(engine.clone(), reports).boxed_local()),
+            ("background", generate::serve(engine.clone()).map(Ok).boxed_local()),
+            ("cleanup", cleanup::serve(engine).map(Ok).boxed_local()),
+        ])
+        .await
+    }
+
+    async fn delivery(&self) -> anyhow::Result<()> {
+        let (arguments, namespace) = (self.arguments, self.arguments.namespace.clone());
+        let options = fairway_delivery::Options {
+            namespace: namespace.clone(),
             application_namespaces: arguments.application_namespaces.clone(),
         };
-        let workspace = Workspace::open(cluster.clone(), options).await;
-        let controller = fairway_delivery::run(workspace.clone(), || health.set_ready("gitops"));
-        let api =
-            fairway_api::serve(workspace, or_port(arguments.api_listen, 8443), || health.set_ready("api"), pending());
-        tokio::select! {
-            () = controller, if arguments.has("gitops") => Ok(()),
-            served = api, if arguments.has("api") => served,
-        }
-    };
-    // A sync that is cut off here is carried on from its status by the next process.
-    let delivery = async {
-        tokio::select! {
-            ended = delivery, if arguments.has("gitops") || arguments.has("api") => ended,
-            () = stopped() => Ok(()),
-        }
-    };
-    tokio::try_join!(admission, delivery).map(drop)
-}
-
-impl Arguments {
-    fn has(&self, component: &str) -> bool {
-        self.components.iter().any(|name| name == component)
+        let Some(workspace) = self.start(&["gitops", "api"], Workspace::open(self.cluster.clone(), options)).await
+        else {
+            return Ok(());
+        };
+        workspace.expose(&self.health.metrics);
+        let lease = Lease::new(&self.cluster, &namespace, "fairway-gitops", &self.identity);
+        let controller = fairway_delivery::run(workspace.clone(), lease, &self.health, &self.shutdown);
+        let address = arguments.or_port(arguments.api_listen, 8443);
+        let api = fairway_api::serve(workspace, address, || self.health.set_ready("api"), self.shutdown.clone());
+        self.join([("gitops", controller.map(Ok).boxed_local()), ("api", api.boxed_local())]).await
     }
-}
-
-fn is_in_cluster() -> bool {
-    std::env::var_os("KUBERNETES_SERVICE_HOST").is_some()
-}
-
-fn or_port(given: Option<SocketAddr>, port: u16) -> SocketAddr {
-    given.unwrap_or_else(|| (if is_in_cluster() { Ipv4Addr::UNSPECIFIED } else { Ipv4Addr::LOCALHOST }, port).into())
-}
-
-fn component(name: &str) -> Result<String, String> {
-    match name {
-        _ if COMPONENTS.contains(&name) => Ok(name.to_owned()),
-        "reports" | "background" | "cleanup" => Err("this component is not supported by Fairway yet".to_owned()),
-        _ => Err(fairway_policy::unknown("component", name, COMPONENTS)),
-    }
-}
-
-fn name(text: &str) -> Result<String, &'static str> {
-    let is_label =
-        (1..=63).contains(&text.len()) && text.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-'));
-    is_label.then(|| text.to_owned()).ok_or("a name has up to 63 lower-case letters, digits and dashes")
-}
-
-fn origin(text: &str) -> Result<url::Url, &'static str> {
-    let is_origin = |url: &url::Url| {
-        url.scheme() == "https" && url.as_str().trim_end_matches('/') == url.origin().ascii_serialization()
-    };
-    url::Url::parse(text).ok().filter(is_origin).ok_or("expected https://HOST:PORT, with no path")
 }

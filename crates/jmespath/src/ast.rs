@@ -16,6 +16,8 @@ pub(crate) enum Node {
     Fields(Vec<Text>),
     /// A quoted key with holes in it.
     InterpolatedField(Text),
+    /// One of the host's variables, wherever in the document this is.
+    Binding(Text),
     Index(i64),
     Slice([Option<i64>; 3]),
     Flatten(Box<Node>),

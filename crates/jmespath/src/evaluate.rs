@@ -19,6 +19,7 @@ pub(crate) fn evaluate(node: &Node, current: Option<&Value>, host: &dyn Host) ->
         Node::Interpolated(text) => Ok(fill(text, host)?.into()),
         Node::Fields(keys) => fields(keys, current, host),
         Node::InterpolatedField(key) => fields(&[fill(key, host)?], current, host),
+        Node::Binding(name) => host.variable(name)?.ok_or_else(|| Error::Failed(format!("`${name}` is not bound"))),
         Node::Index(index) => {
             let items = current.map_or(&[][..], Value::items);
             let index = if *index < 0 { index + items.len() as i64 } else { *index };

@@ -5,7 +5,7 @@ use fairway_manifest::{Text, Value, json};
 use crate::{SyntaxError, ast::Comparison};
 
 /// A private-use character on each side of a hole's number.
-pub(crate) const HOLE: char = '\u{f8ff}';
+pub const HOLE: char = '\u{f8ff}';
 
 /// Stands, between quotes, for text that [`crate::Host::hole`] supplies at evaluation. That text is never parsed, so
 /// a quote in it cannot end the string.
@@ -17,6 +17,8 @@ pub fn hole_marker(index: usize) -> String {
 pub(crate) enum Token {
     Name(Text),
     QuotedName(Text),
+    /// `$name`.
+    Binding(Text),
     RawString(Text),
     Literal(Value),
     Number(i64),
@@ -65,6 +67,10 @@ fn token(first: char, text: &str) -> Result<(Token, &str), String> {
         'a'..='z' | 'A'..='Z' | '_' => {
             let (name, rest) = run(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
             Ok((Token::Name(name.into()), rest))
+        }
+        '$' => {
+            let (name, rest) = run(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
+            Ok((Token::Binding(name.trim_start_matches('$').into()), rest))
         }
         '0'..='9' | '-' => {
             let (digits, rest) = run(|byte| byte.is_ascii_digit());

@@ -16,7 +16,7 @@ use fairway_manifest::{Text, Value};
 
 pub use budget::Budget;
 pub use functions::{Function, all as functions};
-pub use lexer::hole_marker;
+pub use lexer::{HOLE, hole_marker};
 
 /// A parsed expression.
 #[derive(Debug)]
@@ -87,7 +87,12 @@ pub trait Host {
 
 impl Expression {
     pub fn parse(source: &str) -> Result<Self, SyntaxError> {
-        parser::parse(source).map(Self)
+        parser::parse(source, false).map(Self)
+    }
+
+    /// Also takes `$name`, for one of the host's variables.
+    pub fn parse_with_bindings(source: &str) -> Result<Self, SyntaxError> {
+        parser::parse(source, true).map(Self)
     }
 
     /// Evaluates against the host's variables.

@@ -13,17 +13,18 @@ const MAX_HEIGHT: usize = 200;
 
 type Parsed = Result<Node, SyntaxError>;
 
-pub(crate) fn parse(source: &str) -> Parsed {
+pub(crate) fn parse(source: &str, has_bindings: bool) -> Parsed {
     if source.len() > MAX_SOURCE_BYTES {
         return Err(SyntaxError { message: "the expression is longer than 1 MiB".to_owned(), position: 0 });
     }
-    let mut parser = Parser { source, tokens: lexer::tokenize(source)?, next: 0, depth: 0, height: 0 };
+    let mut parser = Parser { source, has_bindings, tokens: lexer::tokenize(source)?, next: 0, depth: 0, height: 0 };
     let node = parser.expression(0)?;
     if *parser.peek(0) == Token::End { Ok(node) } else { Err(parser.unexpected()) }
 }
 
 struct Parser<'a> {
     source: &'a str,
+    has_bindings: bool,
     tokens: Vec<(Token, usize)>,
     next: usize,
     /// How many expressions are open.
@@ -78,6 +79,7 @@ impl Parser<'_> {
             Token::Name(name) if self.eat("(") => self.call(&name)?,
             Token::QuotedName(name) if name.contains(HOLE) => Node::InterpolatedField(name),
             Token::Name(name) | Token::QuotedName(name) => Node::Fields(vec![name]),
+            Token::Binding(name) if self.has_bindings => Node::Binding(name),
             Token::Sign("@") => Node::Current,
             Token::Sign("*") => Node::binary(Operator::ProjectValues, Node::Current, self.projected(STAR)?),
             Token::Sign("[?") => self.filter(Node::Current)?,

@@ -17,12 +17,18 @@ pub struct InvalidImage(String);
 
 impl<'a> Image<'a> {
     pub fn parse(reference: &'a str) -> Result<Self, InvalidImage> {
+        Self::parse_in(reference, "docker.io")
+    }
+
+    /// With another registry for a reference that names none. That one may be empty.
+    pub fn parse_in(reference: &'a str, default_registry: &'a str) -> Result<Self, InvalidImage> {
         let (name, digest) = reference.split_once('@').map_or((reference, None), |(name, digest)| (name, Some(digest)));
         let is_host =
             |first: &str| first == "localhost" || first.contains(|c: char| c == '.' || c == ':' || c.is_uppercase());
-        let (registry, name) = name.split_once('/').filter(|(first, _)| is_host(first)).unwrap_or(("docker.io", name));
+        let (registry, name) =
+            name.split_once('/').filter(|(first, _)| is_host(first)).unwrap_or((default_registry, name));
         let (path, tag) = name.split_once(':').map_or((name, None), |(path, tag)| (path, Some(tag)));
-        let is_valid = is_word(registry, ".-_:[]")
+        let is_valid = (registry == default_registry || is_word(registry, ".-_:[]"))
             && registry.len() + path.len() < 255
             && path.split('/').all(is_path_component)
             && tag.is_none_or(|tag| is_word(tag, "._-") && tag.len() <= 128 && !tag.starts_with(['.', '-']))
@@ -44,7 +50,13 @@ impl<'a> Image<'a> {
 impl fmt::Display for Image<'_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (separator, version) = if self.digest.is_empty() { (':', self.tag) } else { ('@', self.digest) };
-        write!(out, "{}/{}{separator}{version}", self.registry, self.path)
+        write!(
+            out,
+            "{}{}{}{separator}{version}",
+            self.registry,
+            if self.registry.is_empty() { "" } else { "/" },
+            self.path
+        )
     }
 }
 

@@ -19,7 +19,7 @@ mod value;
 pub use documents::{Document, MAX_FILE_BYTES, Part, ReadError, decode, parts, read};
 pub use path::{Path, Step};
 pub use quantity::Quantity;
-pub use resource::{Gvk, is_builtin_cluster_scoped};
+pub use resource::{Gvk, MASK, is_builtin_cluster_scoped};
 pub use smol_str::{SmolStr as Text, format_smolstr as text};
 pub use value::{Entry, Object, Value};
 

@@ -1,6 +1,11 @@
 //! What every Kubernetes object has: a type, a name, labels.
 
+use base64::{Engine, engine::general_purpose::STANDARD};
+
 use crate::{Text, Value};
+
+/// What is shown in place of a value of a Secret.
+pub const MASK: &str = "++++++++";
 
 /// Group, version and kind.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -52,6 +57,31 @@ impl Value {
 
     pub fn namespace(&self) -> &str {
         self.meta("namespace").text()
+    }
+
+    pub fn is_secret(&self) -> bool {
+        self.kind() == "Secret" && self.field("apiVersion").text() == "v1"
+    }
+
+    /// An ObjectReference.
+    pub fn reference(&self) -> Value {
+        let fields = crate::object! {
+            "apiVersion": self.field("apiVersion"), "kind": self.kind(),
+            "namespace": self.namespace(), "name": self.name(), "uid": self.meta("uid"),
+        };
+        fields.compact()
+    }
+
+    /// A message about this object, without any value of it if it is a Secret.
+    pub fn redact(&self, message: &str) -> String {
+        let values = if self.is_secret() { self.field("data").entries() } else { &[] };
+        let forms = values.iter().map(|entry| entry.value.to_text().to_string()).flat_map(|value| {
+            [STANDARD.decode(&value).ok().and_then(|bytes| String::from_utf8(bytes).ok()), Some(value)]
+        });
+        forms
+            .flatten()
+            .filter(|value| value.len() >= 4)
+            .fold(message.to_owned(), |text, value| text.replace(&value, MASK))
     }
 }
 

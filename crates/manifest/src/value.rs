@@ -1,6 +1,10 @@
 //! The tree that every object is held in. Clones share, so evaluation never copies a request.
 
-use std::{fmt, sync::Arc};
+use std::{
+    fmt,
+    hash::{DefaultHasher, Hash, Hasher},
+    sync::Arc,
+};
 
 use crate::Text;
 
@@ -208,6 +212,23 @@ impl Value {
                 Self::object(object.entries().iter().map(|entry| (change(&entry.key), entry.value.map_strings(change))))
             }
             other => other.clone(),
+        }
+    }
+
+    /// A hash of the content, which is the same in every process of one build.
+    pub fn digest(&self) -> u64 {
+        let mut hasher = DefaultHasher::new();
+        self.feed(&mut hasher);
+        hasher.finish()
+    }
+
+    fn feed(&self, hasher: &mut DefaultHasher) {
+        (self.type_name(), self.text(), self.as_bool(), self.as_f64().map(f64::to_bits), self.as_i64()).hash(hasher);
+        (self.items().len() + self.entries().len()).hash(hasher);
+        self.items().iter().for_each(|item| item.feed(hasher));
+        for entry in self.entries() {
+            entry.key.hash(hasher);
+            entry.value.feed(hasher);
         }
     }
 

@@ -1,12 +1,16 @@
-//! What `kubectl apply` would make of an object, and the patch that leads there.
+//! Merges and patches. This file has what `kubectl apply` would make of an object, and the patch that leads there.
 //!
 //! The merge is done here and sent as a plain merge patch, so built-in and custom kinds take one path.
 
+pub mod json_patch;
+
 mod keys;
+mod overlay;
 
 use std::collections::HashMap;
 
 use fairway_manifest::{Gvk, Text, Value};
+pub use overlay::overlay;
 
 /// `live` with what `target` sets, and without what `last` set and `target` no longer does.
 pub fn three_way(last: &Value, target: &Value, live: &Value) -> Value {

@@ -5,7 +5,7 @@ use std::cell::Cell;
 use fairway_jmespath::{Budget, Error};
 
 use crate::{
-    Action, Finding, Need, Operation, Policy, Request, Rule, Status, World,
+    Action, Finding, Need, Operation, Policy, Request, Rule, RuleKind, Status, World, exception,
     language::{Run, Scope},
     matching::{Side, Undecided},
     verdict::Outcome,
@@ -20,11 +20,26 @@ pub const STACK_BYTES: usize = 64 << 20;
 /// Everything that an evaluation depends on, besides the policy.
 #[derive(Clone, Copy)]
 pub struct Evaluation<'a> {
+    pub phase: Phase,
     pub request: &'a Request,
     pub world: &'a dyn World,
     pub now: jiff::Timestamp,
     /// [`FULL_STEPS`], or fewer to find out cheaply whether the policy is a heavy one.
     pub steps: usize,
+}
+
+/// Which rules of a policy are run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Phase {
+    /// Each finds the object as those before it left it.
+    Mutate,
+    Validate,
+    /// The generate rules, and the mutate rules with targets.
+    Deferred,
+    /// The same rules, but only as far as their preconditions and exceptions. A pass means that one is set off.
+    Triggers,
+    /// The rule at this position.
+    Rule(usize),
 }
 
 #[derive(Debug, PartialEq, Eq)]
@@ -35,6 +50,10 @@ pub enum Unfinished {
 }
 
 impl Policy {
+    pub fn has_rules_for(&self, phase: Phase) -> bool {
+        self.rules.iter().enumerate().any(|(position, rule)| phase.runs(position, rule.kind))
+    }
+
     /// One finding for each rule that applies.
     pub fn evaluate(&self, evaluation: Evaluation<'_>) -> Result<Vec<Finding>, Unfinished> {
         let mut findings = Vec::new();
@@ -42,13 +61,20 @@ impl Policy {
             return Ok(findings);
         }
         let (budget, pending) = (Budget::new(evaluation.steps), Cell::new(None));
-        for rule in self.rules.iter().filter(|rule| rule.may_cover(evaluation.request)) {
-            let run = Run::new(evaluation, self, rule, &budget, &pending);
-            let finding = judge(&run);
+        let mut patched: Option<Request> = None;
+        for (position, rule) in self.rules.iter().enumerate() {
+            if !evaluation.phase.runs(position, rule.kind) || !rule.may_cover(evaluation.request) {
+                continue;
+            }
+            let request = patched.as_ref().unwrap_or(evaluation.request);
+            let finding = judge(&Run::new(Evaluation { request, ..evaluation }, self, rule, &budget, &pending));
             if budget.left() == 0 && evaluation.steps < FULL_STEPS {
                 return Err(Unfinished::Heavy);
             }
             let Some(finding) = finding.map_err(Unfinished::Needs)? else { continue };
+            if let Some(object) = finding.patched() {
+                patched = Some(evaluation.request.with_object(object));
+            }
             let is_decided = matches!(finding.status, Status::Pass | Status::Fail);
             findings.push(finding);
             if self.stops_at_first_rule && is_decided {
@@ -56,6 +82,17 @@ impl Policy {
             }
         }
         Ok(findings)
+    }
+}
+
+impl Phase {
+    fn runs(self, position: usize, kind: RuleKind) -> bool {
+        match self {
+            Self::Mutate => kind == RuleKind::Mutate,
+            Self::Validate => kind == RuleKind::Validate,
+            Self::Deferred | Self::Triggers => kind.is_deferred(),
+            Self::Rule(wanted) => position == wanted,
+        }
     }
 }
 
@@ -73,10 +110,13 @@ fn judge(run: &Run<'_>) -> Result<Option<Finding>, Need> {
     let action = if matches!(outcome.status, Status::Fail | Status::Error) { action(rule, run)? } else { rule.action };
     Ok(Some(Finding {
         rule: rule.name.clone(),
+        kind: rule.kind,
+        effect: outcome.effect,
         status: outcome.status,
         action,
         path: outcome.path,
         note: outcome.note,
+        properties: outcome.properties,
     }))
 }
 
@@ -86,16 +126,22 @@ fn outcome(run: &Run<'_>) -> Result<Option<Outcome>, Need> {
         (Ok(false), _) => Ok(None),
         (Err(Undecided::Needs(need)), _) => Err(need),
         (Err(Undecided::Failed(cause)), _) => error(format!("failed to match the rule: {cause}")),
-        (Ok(true), Err(reason)) => error(format!("the rule cannot be run: {reason}")),
-        (Ok(true), Ok(step)) => step.run(&Scope::root(run)).or_else(|fault| match run.pending.take() {
-            Some(need) if *fault.error.cause() == Error::Pending => Err(need),
-            _ => error(match run.unavailable.take() {
-                Some(name) => format!(
-                    "{fault}; context entry `{name}`: there is no cluster to ask, and no value was given for it"
-                ),
-                None => fault.to_string(),
-            }),
-        }),
+        (Ok(true), Err(reason)) => match (exception::covering(&Scope::root(run)), run.pending.take()) {
+            (Ok(exceptions), _) if !exceptions.is_empty() => Ok(Some(exception::skip(&exceptions))),
+            (Err(_), Some(need)) => Err(need),
+            _ => error(format!("the rule cannot be run: {reason}")),
+        },
+        (Ok(true), Ok(body)) => {
+            body.run(&Scope::root(run), run.phase == Phase::Triggers).or_else(|fault| match run.pending.take() {
+                Some(need) if *fault.error.cause() == Error::Pending => Err(need),
+                _ => error(match run.unavailable.take() {
+                    Some(name) => format!(
+                        "{fault}; context entry `{name}`: there is no cluster to ask, and no value was given for it"
+                    ),
+                    None => fault.to_string(),
+                }),
+            })
+        }
     }
 }
 

@@ -1,39 +1,56 @@
 //! A compiled policy.
 
+use std::sync::Arc;
+
 use fairway_manifest::{Text, Value};
 
 use crate::{
-    Request, Target,
-    language::{Step, Template},
+    Duty, Exception, Request, Target,
+    language::{Body, Template},
     matching::Filter,
 };
 
-#[derive(Debug)]
+/// A clone shares its rules.
+#[derive(Clone, Debug)]
 pub struct Policy {
+    /// `name`, or `namespace/name`.
+    pub id: Text,
+    /// An ObjectReference.
+    pub reference: Value,
     pub name: Text,
     /// The namespace that a `Policy` is confined to. A `ClusterPolicy` has none.
     pub namespace: Option<Text>,
     pub annotations: Value,
     /// The written rules, then those generated for Pod controllers.
-    pub rules: Vec<Rule>,
+    pub rules: Arc<[Rule]>,
     pub admission: bool,
+    pub background: bool,
+    /// Whether its results go into reports.
+    pub is_reported: bool,
     pub emit_warning: bool,
     pub failure_policy: FailurePolicy,
     pub timeout_seconds: i64,
+    /// Conditions in CEL, which the API server evaluates before it calls us.
+    pub match_conditions: Value,
     /// For the rules that name no action, after their own overrides.
-    pub(crate) overrides: Vec<(Filter, Action)>,
+    pub(crate) overrides: Arc<[(Filter, Action)]>,
+    pub(crate) exceptions: Vec<Arc<Exception>>,
     pub(crate) stops_at_first_rule: bool,
 }
 
 #[derive(Debug)]
 pub struct Rule {
     pub name: Text,
+    pub kind: RuleKind,
+    pub duty: Duty,
     /// Everything that the rule's `match` can cover.
     pub targets: Vec<Target>,
-    pub properties: Value,
+    /// Whether a scan of the stored object can say what admission said.
+    pub is_scannable: bool,
+    pub reads_status: bool,
     pub(crate) matches: Filter,
     pub(crate) excludes: Option<Filter>,
-    pub(crate) action: Action,
+    pub action: Action,
     /// The first override whose filter holds decides.
     pub(crate) overrides: Vec<(Filter, Action)>,
     pub(crate) has_own_action: bool,
@@ -41,7 +58,18 @@ pub struct Rule {
     pub(crate) reads_roles: bool,
     pub(crate) message: Option<Template>,
     /// What the rule checks, or why it cannot be run.
-    pub(crate) body: Result<Step, String>,
+    pub(crate) body: Result<Body, String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum RuleKind {
+    Validate,
+    Mutate,
+    /// A mutate rule with `targets`.
+    MutateExisting,
+    Generate,
+    /// The one rule of a cleanup policy. It passes for what is to be deleted.
+    Cleanup,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -57,21 +85,40 @@ pub enum FailurePolicy {
 }
 
 impl Policy {
-    /// `name`, or `namespace/name`.
-    pub fn id(&self) -> Text {
-        match &self.namespace {
-            Some(namespace) => fairway_manifest::text!("{namespace}/{}", self.name),
-            None => self.name.clone(),
-        }
+    /// Whether both come from one compilation, with the same exceptions.
+    pub fn is_same(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.rules, &other.rules)
+            && self.exceptions.iter().map(Arc::as_ptr).eq(other.exceptions.iter().map(Arc::as_ptr))
+    }
+
+    /// A scan cannot evaluate `matchConditions`, so a policy that has them is heard only at admission.
+    pub fn is_scanned(&self) -> bool {
+        self.background && self.match_conditions.is_empty()
+    }
+
+    /// The rule of this name, with its position.
+    pub fn rule(&self, name: &str) -> Option<(usize, &Rule)> {
+        self.rules.iter().enumerate().find(|(_, rule)| rule.name == name)
     }
 
     pub fn targets(&self) -> impl Iterator<Item = &Target> {
         self.rules.iter().flat_map(|rule| &rule.targets)
     }
+}
 
-    /// A policy that is not scored reports its failures as warnings.
-    pub fn is_scored(&self) -> bool {
-        self.annotations.field("policies.kyverno.io/scored").text() != "false"
+impl RuleKind {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Validate => "validate",
+            Self::Mutate | Self::MutateExisting => "mutate",
+            Self::Generate => "generate",
+            Self::Cleanup => "cleanup",
+        }
+    }
+
+    /// Whether its work is done after the request, by the background controller.
+    pub fn is_deferred(self) -> bool {
+        matches!(self, Self::MutateExisting | Self::Generate)
     }
 }
 

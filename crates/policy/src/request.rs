@@ -18,7 +18,7 @@ pub enum Operation {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Operations(u8);
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Request {
     pub operation: Operation,
     /// The type of the resource. For a subresource it is the parent's: Deployment, and not Scale.
@@ -28,8 +28,12 @@ pub struct Request {
     pub namespace: Text,
     /// The object, or on deletion the old one.
     pub subject: Value,
+    /// Whether it stands for a stored object, which nobody asked for.
+    pub is_scan: bool,
+    /// The registry of images that name none, if not Docker Hub. Empty for none at all.
+    pub default_registry: Option<Text>,
     /// The `request` variable: an AdmissionRequest.
-    pub(crate) review: Value,
+    pub review: Value,
     images: OnceLock<Result<Option<Value>, String>>,
 }
 
@@ -65,8 +69,8 @@ impl Operations {
         Self(self.0 | other.0)
     }
 
-    pub(crate) fn complement(self) -> Self {
-        Self(Self::ALL.0 & !self.0)
+    pub(crate) fn without(self, other: Self) -> Self {
+        Self(self.0 & !other.0)
     }
 
     /// Those in both, unless there are none.
@@ -87,7 +91,37 @@ impl Request {
         let subject = review.given("object").unwrap_or(review.field("oldObject")).clone();
         let namespace = if is_namespace(&kind) { "" } else { review.field("namespace").text() }.into();
         let subresource = review.field("subResource").text().into();
-        Self { operation, kind, subresource, namespace, subject, review, images: OnceLock::new() }
+        Self {
+            operation,
+            kind,
+            subresource,
+            namespace,
+            subject,
+            review,
+            is_scan: false,
+            default_registry: None,
+            images: OnceLock::new(),
+        }
+    }
+
+    /// A stored object, as if it were being created.
+    pub fn for_scan(object: &Value) -> Self {
+        let kind = Gvk::of(object);
+        let review = object! {
+            "operation": "CREATE", "kind": kind.to_fields(), "name": object.name(), "namespace": object.namespace(),
+            "object": object, "oldObject": Value::Null,
+        };
+        Self { is_scan: true, ..Self::new(review, kind, Operation::Create) }
+    }
+
+    /// The same request, about a changed object.
+    pub fn with_object(&self, object: &Value) -> Self {
+        Self {
+            subject: object.clone(),
+            review: self.review.with(&["object"], object.clone()),
+            images: OnceLock::new(),
+            ..self.clone()
+        }
     }
 
     /// The object's name, or the prefix that it will be generated from.
@@ -109,7 +143,7 @@ impl Request {
         is_namespace(&self.kind)
     }
 
-    pub(crate) fn requester(&self) -> Option<Requester> {
+    pub fn requester(&self) -> Option<Requester> {
         self.user().map(|user| Requester {
             name: user.field("username").text().into(),
             groups: user.field("groups").texts().map(Text::from).collect(),
@@ -132,13 +166,14 @@ impl Request {
             .with(&["operation"], Operation::Create.name().into());
         Self {
             namespace: self.namespace.clone(),
+            default_registry: self.default_registry.clone(),
             ..Self::new(review, Gvk::of(self.review.field("oldObject")), Operation::Create)
         }
     }
 
     /// The `images` variable, if the object has containers.
     pub(crate) fn images(&self) -> Result<Option<Value>, String> {
-        self.images.get_or_init(|| images(&self.subject)).clone()
+        self.images.get_or_init(|| images(&self.subject, self.default_registry.as_deref())).clone()
     }
 }
 
@@ -146,15 +181,21 @@ fn is_namespace(kind: &Gvk) -> bool {
     kind.kind == "Namespace" && kind.group.is_empty()
 }
 
-fn images(object: &Value) -> Result<Option<Value>, String> {
-    let pod_spec: &[&str] = match object.kind() {
-        "Pod" => &["spec"],
-        "CronJob" => &["spec", "jobTemplate", "spec", "template", "spec"],
+/// Where a workload has its Pod.
+pub(crate) fn template_path(kind: &str) -> Option<&'static [&'static str]> {
+    match kind {
+        "Pod" => Some(&[]),
+        "CronJob" => Some(&["spec", "jobTemplate", "spec", "template"]),
         "DaemonSet" | "Deployment" | "Job" | "ReplicaSet" | "ReplicationController" | "StatefulSet" => {
-            &["spec", "template", "spec"]
+            Some(&["spec", "template"])
         }
-        _ => return Ok(None),
-    };
+        _ => None,
+    }
+}
+
+fn images(object: &Value, default_registry: Option<&str>) -> Result<Option<Value>, String> {
+    let Some(template) = template_path(object.kind()) else { return Ok(None) };
+    let pod_spec = &[template, &["spec"]].concat();
     let mut lists = Vec::new();
     for list in ["containers", "initContainers", "ephemeralContainers"] {
         let mut by_name = Vec::new();
@@ -163,11 +204,12 @@ fn images(object: &Value) -> Result<Option<Value>, String> {
             if reference.is_empty() {
                 continue;
             }
-            let image = Image::parse(reference).map_err(|error| error.to_string())?;
+            let image = Image::parse_in(reference, default_registry.unwrap_or("docker.io"))
+                .map_err(|error| error.to_string())?;
             let fields = object! {
                 "registry": image.registry, "path": image.path, "name": image.name(), "tag": image.tag, "digest": image.digest,
                 "reference": image.to_string(),
-                "referenceWithTag": format!("{}/{}:{}", image.registry, image.path, image.tag),
+                "referenceWithTag": Image { digest: "", ..image }.to_string(),
                 "jsonPointer": format!("/{}/{list}/{index}/image", pod_spec.join("/")),
             };
             let given = fields.entries().iter().filter(|entry| !entry.value.is_empty());

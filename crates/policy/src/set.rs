@@ -11,6 +11,7 @@ pub struct PolicySet {
     policies: Vec<Arc<Policy>>,
     /// Positions in `policies`, by the policy's namespace and then by kind. `""` stands for any.
     index: HashMap<Text, HashMap<Text, Vec<usize>>>,
+    reads_status: bool,
 }
 
 impl PolicySet {
@@ -26,11 +27,17 @@ impl PolicySet {
                 }
             }
         }
-        Self { policies, index }
+        let reads_status = policies.iter().flat_map(|policy| policy.rules.iter()).any(|rule| rule.reads_status);
+        Self { policies, index, reads_status }
     }
 
     pub fn policies(&self) -> &[Arc<Policy>] {
         &self.policies
+    }
+
+    /// Whether a change to nothing but an object's status can change a finding.
+    pub fn reads_status(&self) -> bool {
+        self.reads_status
     }
 
     /// The policies that may have something to say, in the order that they were given.

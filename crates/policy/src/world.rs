@@ -2,7 +2,7 @@
 
 use fairway_manifest::{Text, Value};
 
-use crate::{ApiPath, Policy};
+use crate::{ApiPath, Policy, Selection};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Need {
@@ -13,13 +13,27 @@ pub enum Need {
     /// The answer of the Kubernetes API server. A namespaced policy's path is already confined.
     Api { method: Method, path: ApiPath, body: Text },
     /// The answer of another HTTP service.
-    Service { method: Method, url: Text },
+    Service(Box<ServiceCall>),
+    /// A list of stored objects. A namespaced policy's selection is already confined.
+    Objects(Box<Selection>),
     /// What a registry says of an image.
     Image(Text),
     /// A global context entry.
     Global(Text),
     /// The addresses of a host name, as a list of strings.
     Addresses(Text),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct ServiceCall {
+    pub method: Method,
+    pub url: Text,
+    pub headers: Vec<(Text, Text)>,
+    pub body: Text,
+    /// In PEM. If there are none, the system's are trusted.
+    pub authorities: Text,
+    /// Whether it comes from a `Policy`, which may call only the hosts that an administrator lists.
+    pub is_confined: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -52,6 +66,20 @@ pub trait World {
     fn values(&self, _policy: &Policy, _rule: &str) -> Option<Value> {
         None
     }
+}
+
+impl ServiceCall {
+    pub(crate) fn new(service: &Value, method: Method, body: Text, is_confined: bool) -> Box<Self> {
+        let headers = key_values(service.field("headers"));
+        let headers = headers.entries().iter().map(|entry| (entry.key.clone(), entry.value.to_text())).collect();
+        let [url, authorities] = ["url", "caBundle"].map(|key| service.field(key).text().trim().into());
+        Self { method, url, headers, body, authorities, is_confined }.into()
+    }
+}
+
+/// The map that a list of `key` and `value` stands for.
+pub(crate) fn key_values(list: &Value) -> Value {
+    Value::object(list.items().iter().map(|pair| (pair.field("key").to_text(), pair.field("value").clone())))
 }
 
 impl Method {

@@ -6,8 +6,8 @@ use anyhow::Context;
 
 use bytes::Bytes;
 use http::{
-    HeaderValue, StatusCode,
-    header::{CONTENT_TYPE, HOST, LOCATION},
+    HeaderValue, StatusCode, Version,
+    header::{CONNECTION, CONTENT_TYPE, HOST, LOCATION},
     uri::{Authority, PathAndQuery},
 };
 use http_body_util::{BodyExt, Full, LengthLimitError, Limited, combinators::UnsyncBoxBody};
@@ -21,6 +21,8 @@ use tokio::{
     time::timeout,
 };
 use tokio_rustls::TlsAcceptor;
+
+use crate::Shutdown;
 
 const HANDSHAKE_TIMEOUT: Duration = Duration::from_secs(10);
 /// Longer than the API server keeps an idle connection, so that it is never we who close one under a request.
@@ -83,16 +85,12 @@ fn to_https(request: &Request) -> Response {
     answer
 }
 
-pub async fn serve<Handler, Answer>(
-    socket: TcpListener,
-    tls: Option<TlsAcceptor>,
-    stop: impl Future<Output = ()>,
-    handler: Handler,
-) where
+pub async fn serve<Handler, Answer>(socket: TcpListener, tls: Option<TlsAcceptor>, shutdown: Shutdown, handler: Handler)
+where
     Handler: Fn(Request) -> Answer + Clone + Send + 'static,
     Answer: Future<Output = Response> + Send + 'static,
 {
-    let (open, mut stop) = (GracefulShutdown::new(), pin!(stop));
+    let (open, mut stop) = (GracefulShutdown::new(), pin!(shutdown.due()));
     loop {
         let accepted = tokio::select! {
             accepted = socket.accept() => accepted.and_then(|(stream, _)| stream.set_nodelay(true).map(|()| stream)),
@@ -102,10 +100,16 @@ pub async fn serve<Handler, Answer>(
             tokio::time::sleep(Duration::from_millis(50)).await;
             continue;
         };
-        let (handler, tls, watcher) = (handler.clone(), tls.clone(), open.watcher());
+        let (handler, tls, watcher, shutdown) = (handler.clone(), tls.clone(), open.watcher(), shutdown.clone());
         tokio::spawn(async move {
-            let service =
-                service_fn(move |request| futures::FutureExt::map(handler(request), Ok::<Response, Infallible>));
+            let service = service_fn(move |request: Request| {
+                // A client that is told to close moves to another replica. One that is cut off may lose a request.
+                let is_last = shutdown.has_begun() && request.version() < Version::HTTP_2;
+                futures::FutureExt::map(handler(request), move |mut response| {
+                    response.headers_mut().extend(is_last.then_some((CONNECTION, HeaderValue::from_static("close"))));
+                    Ok::<Response, Infallible>(response)
+                })
+            });
             let mut builder = Builder::new(TokioExecutor::new());
             builder.http1().timer(TokioTimer::new()).header_read_timeout(IDLE_TIMEOUT);
             let served = match tls {

@@ -3,6 +3,7 @@
 use std::{
     collections::BTreeMap,
     sync::{Arc, Mutex, PoisonError, Weak},
+    time::Duration,
 };
 
 use fairway_manifest::{Text, Value};
@@ -17,13 +18,16 @@ use crate::{
 /// How many commits' listings are kept for one repository.
 const KEPT_TREES: usize = 8;
 /// A remote is asked no more often than this, so that a burst of refreshes shares a few answers.
-const ASK_INTERVAL: std::time::Duration = std::time::Duration::from_millis(500);
+const ASK_INTERVAL: Duration = Duration::from_millis(500);
 const CONCURRENT_READS: usize = 4;
+
+type OnRequest = dyn Fn(&str, &str, Duration) + Send + Sync;
 
 /// A clone is removed when the last Application that uses it lets go of it.
 pub struct Repositories {
     open: Mutex<Vec<Weak<Repository>>>,
     on_change: Arc<dyn Fn() + Send + Sync>,
+    on_request: Arc<OnRequest>,
 }
 
 pub struct Repository {
@@ -34,6 +38,7 @@ pub struct Repository {
     trees: tokio::sync::Mutex<Vec<(Text, Arc<Tree>)>>,
     readers: Semaphore,
     on_change: Arc<dyn Fn() + Send + Sync>,
+    on_request: Arc<OnRequest>,
 }
 
 /// The files of a commit, by path.
@@ -47,9 +52,19 @@ pub(crate) struct File {
 }
 
 impl Repositories {
-    /// `on_change` is called when a remote is found to have moved.
-    pub fn new(on_change: impl Fn() + Send + Sync + 'static) -> Self {
-        Self { open: Mutex::default(), on_change: Arc::new(on_change) }
+    /// `on_change` is called when a remote is found to have moved. `on_request` is told the URL, the command and the
+    /// time of each request to one.
+    pub fn new(
+        on_change: impl Fn() + Send + Sync + 'static,
+        on_request: impl Fn(&str, &str, Duration) + Send + Sync + 'static,
+    ) -> Self {
+        Self { open: Mutex::default(), on_change: Arc::new(on_change), on_request: Arc::new(on_request) }
+    }
+
+    /// Those that are in use.
+    pub fn urls(&self) -> Vec<String> {
+        let open = self.open.lock().unwrap_or_else(PoisonError::into_inner);
+        open.iter().filter_map(Weak::upgrade).map(|repository| repository.access.url.clone()).collect()
     }
 
     pub fn open(&self, access: Access) -> Result<Arc<Repository>, Error> {
@@ -66,6 +81,7 @@ impl Repositories {
             trees: Default::default(),
             readers,
             on_change,
+            on_request: self.on_request.clone(),
         });
         open.push(Arc::downgrade(&repository));
         Ok(repository)
@@ -112,6 +128,12 @@ impl Repository {
         tokio::task::block_in_place(|| directory::parse(files, &contents)).map(Arc::new)
     }
 
+    async fn ask(&self, arguments: &[&str]) -> Result<Vec<u8>, Error> {
+        let (began, answer) = (Instant::now(), self.git.ask(&self.access, arguments).await);
+        (self.on_request)(&self.access.url, arguments.first().unwrap_or(&""), began.elapsed());
+        answer
+    }
+
     /// The commit whose id starts so, if there is just one.
     async fn lengthen(&self, start: &str) -> Result<Option<Text>, Error> {
         let _turn = self.trees.lock().await;
@@ -134,8 +156,7 @@ impl Repository {
                 }
                 let (asked, url) = (Instant::now(), &self.access.url);
                 let listing = self
-                    .git
-                    .ask(&self.access, &["ls-remote", "--", url])
+                    .ask(&["ls-remote", "--", url])
                     .await
                     .map_err(|error| Error(format!("cannot reach {url}: {error}")));
                 let refs = listing.map(|listing| Refs::parse(&String::from_utf8_lossy(&listing)));
@@ -190,10 +211,6 @@ impl Repository {
             "refs/tags/*:refs/tags/*",
         ];
         arguments.extend(is_named.then_some(commit));
-        self.git
-            .ask(&self.access, &arguments)
-            .await
-            .map(drop)
-            .map_err(|error| Error(format!("cannot fetch {url}: {error}")))
+        self.ask(&arguments).await.map(drop).map_err(|error| Error(format!("cannot fetch {url}: {error}")))
     }
 }

@@ -2,7 +2,6 @@
 
 use std::time::Duration;
 
-use fairway_cluster::Method;
 use fairway_delivery::{Memory, applications_path};
 use fairway_gitops::{REFRESH_ANNOTATION, RESOURCES_FINALIZER, project_name, url, with_cascade};
 use fairway_manifest::{Value, object};
@@ -158,13 +157,6 @@ pub(crate) async fn delete(call: Call) -> Result<Value> {
     };
     let saved = save(&call, &application, |current| Ok(with_cascade(current, finalizer.as_deref()))).await?;
     let path = format!("{}/{}", applications_path(saved.namespace()), saved.name());
-    match call
-        .workspace()
-        .cluster
-        .write(Method::DELETE, &path, &object! { "preconditions": object! { "uid": saved.meta("uid") } })
-        .await
-    {
-        Err(error) if !error.has_code(404) => Err(error.into()),
-        _ => Ok(empty()),
-    }
+    call.workspace().cluster.delete(&path, object! { "uid": saved.meta("uid") }, None).await?;
+    Ok(empty())
 }

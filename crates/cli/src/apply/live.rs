@@ -19,6 +19,7 @@ use crate::{
 pub(super) struct Live {
     runtime: Runtime,
     cluster: Cluster,
+    discovery: Arc<Discovery>,
 }
 
 impl Live {
@@ -29,20 +30,21 @@ impl Live {
         let runtime = Runtime::new()?;
         let cluster =
             runtime.block_on(Cluster::connect(arguments.kubeconfig.as_deref(), arguments.context.as_deref()))?;
-        Ok(Self { runtime, cluster })
+        let discovery = runtime.block_on(Discovery::default().refreshed(&cluster))?.into();
+        Ok(Self { runtime, cluster, discovery })
     }
 
     /// One session serves the whole run, so each look-up is made once. Judging changes nothing in the cluster.
     pub(super) fn session(&self) -> (Handle, Session) {
         let limits = Limits { deadline: None, bytes: usize::MAX, is_dry_run: true };
-        (self.runtime.handle().clone(), Session::new(Arc::new(Sources::new(self.cluster.clone())), limits))
+        let sources = Sources::new(self.cluster.clone(), tokio::sync::watch::channel(self.discovery.clone()).1, &[]);
+        (self.runtime.handle().clone(), Session::new(sources.into(), limits))
     }
 
     pub(super) fn judge_all<'a>(&self, judge: &'a Judge, arguments: &Arguments) -> anyhow::Result<Vec<Judged<'a>>> {
-        let discovery = self.runtime.block_on(Discovery::default().refreshed(&self.cluster))?;
         let takes_cluster_scope = arguments.namespace.is_none() || arguments.cluster_wide_resources;
         let mut seen = HashSet::new();
-        let resources: Vec<_> = (discovery.resources.iter())
+        let resources: Vec<_> = (self.discovery.resources.iter())
             .filter(|resource| resource.can_list && (resource.is_namespaced || takes_cluster_scope))
             .filter(|resource| {
                 judge
@@ -75,6 +77,6 @@ impl Live {
             arguments.resource.is_empty() || !judged.is_empty(),
             "with --cluster, --resource takes names, and nothing that the policies cover has one of those given"
         );
-        Ok(judged)
+        judged.into_iter().collect()
     }
 }

@@ -2,6 +2,7 @@
 
 mod live;
 mod output;
+mod products;
 
 use std::{
     io::{BufWriter, Write},
@@ -11,11 +12,11 @@ use std::{
 
 use anyhow::{bail, ensure};
 use fairway_manifest::Value;
-use fairway_policy::{PolicySet, Status};
+use fairway_policy::{RESULTS, Status, is_exception};
 use rayon::prelude::*;
 
 use crate::{
-    input::{self, Located, Place},
+    input::{self, File, Located, Place},
     judge::{self, Judge, Ruling},
     policies,
     terminal::Progress,
@@ -23,19 +24,12 @@ use crate::{
     values::Values,
 };
 
-const UNBUILT_FLAGS: [(&str, Option<char>); 18] = [
-    ("exception", Some('e')),
-    ("exceptions", None),
-    ("exceptions-with-resources", None),
+const UNBUILT_FLAGS: [(&str, Option<char>); 11] = [
     ("generate-exceptions", None),
     ("generated-exception-ttl", None),
     ("git-branch", Some('b')),
     ("username", None),
     ("password", None),
-    ("output", Some('o')),
-    ("stdin", Some('i')),
-    ("target-resource", None),
-    ("target-resources", None),
     ("parameter-resource", None),
     ("context-file", None),
     ("crd-paths", None),
@@ -84,6 +78,24 @@ pub struct Arguments {
     /// A file that describes the requester
     #[arg(short, long, value_name = "FILE")]
     userinfo: Option<PathBuf>,
+    /// Files or folders of PolicyExceptions
+    #[arg(short, long, visible_alias = "exceptions", value_delimiter = ',', value_name = "PATH")]
+    exception: Vec<PathBuf>,
+    /// Also take the exceptions that are among the resources
+    #[arg(long, alias = "exceptions-within-resources")]
+    exceptions_with_resources: bool,
+    /// Also take the exceptions that are among the policies
+    #[arg(long)]
+    exceptions_within_policies: bool,
+    /// Files or folders of the objects that rules find as targets, or clone
+    #[arg(long, visible_alias = "target-resources", value_delimiter = ',', value_name = "PATH")]
+    target_resource: Vec<PathBuf>,
+    /// Save what is mutated and generated in this .yaml file or this folder
+    #[arg(short, long, value_name = "PATH")]
+    output: Option<PathBuf>,
+    /// Print what is mutated and generated without headings
+    #[arg(short = 'i', long)]
+    stdin: bool,
     /// Print a report of all results
     #[arg(short, long)]
     policy_report: bool,
@@ -131,9 +143,8 @@ struct Judged<'a> {
     summary: Summary,
     /// The rulings that will be shown.
     shown: Vec<(Ruling<'a>, Place)>,
+    products: Vec<products::Product<'a>>,
 }
-
-const RESULTS: [&str; 5] = ["pass", "fail", "warn", "error", "skip"];
 
 /// How often each of [`RESULTS`] came out.
 #[derive(Clone, Copy, Default)]
@@ -142,19 +153,21 @@ struct Summary([usize; 5]);
 pub fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
     let from_stdin = arguments.policies.iter().chain(&arguments.resource).filter(|path| path.as_os_str() == "-");
     ensure!(from_stdin.count() <= 1, "standard input can be read only once");
-    let mut judge = load(arguments)?;
+    let files = if arguments.cluster { Vec::new() } else { input::files(&arguments.resource)? };
+    let (mut judge, exceptions) = load(arguments, &files)?;
     let live = arguments.cluster.then(|| live::Live::connect(arguments)).transpose()?;
     judge.live = live.as_ref().map(live::Live::session);
     let judged = match &live {
         Some(live) => live.judge_all(&judge, arguments)?,
-        None => judge_files(&judge, arguments)?,
+        None => judge_files(&judge, &files, arguments)?,
     };
     if judged.is_empty() {
         eprintln!("Warning: there are no resources to judge");
     }
     let summary = judged.iter().fold(Summary::default(), |sum, one| sum.plus(one.summary));
     let mut out = BufWriter::with_capacity(64 << 10, std::io::stdout().lock());
-    output::print(&mut out, &judge, &judged, summary, arguments)?;
+    arguments.output.iter().try_for_each(|path| products::save(&judged, path))?;
+    output::print(&mut out, (&judge, exceptions), &judged, summary, arguments)?;
     out.flush()?;
     let Summary([passed, failed, warned, errors, _]) = summary;
     let warns = warned > 0 || (arguments.warn_no_pass && passed == 0);
@@ -167,8 +180,16 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
     }))
 }
 
-fn load(arguments: &Arguments) -> anyhow::Result<Judge> {
-    let loaded = policies::load(&arguments.policies)?;
+/// Also returns how many exceptions there are.
+fn load(arguments: &Arguments, resources: &[File]) -> anyhow::Result<(Judge, usize)> {
+    let (mut exceptions, objects): (Vec<Located>, Vec<Located>) = input::objects(&arguments.policies)?
+        .into_iter()
+        .partition(|object| arguments.exceptions_within_policies && is_exception(&object.value));
+    exceptions.extend(input::objects(&arguments.exception)?);
+    for (file, part) in input::parts(if arguments.exceptions_with_resources { resources } else { &[] }) {
+        exceptions.extend(file.objects(part)?.into_iter().filter(|object| is_exception(&object.value)));
+    }
+    let loaded = policies::load(&arguments.policies, &objects)?;
     loaded.iter().flat_map(|one| &one.warnings).for_each(|warning| eprintln!("Warning: {warning}"));
     let errors: Vec<&str> = loaded.iter().flat_map(|one| &one.errors).map(String::as_str).collect();
     if !errors.is_empty() {
@@ -180,17 +201,22 @@ fn load(arguments: &Arguments) -> anyhow::Result<Judge> {
         .map_or_else(|| Ok(Values::default()), |path| Values::read(&input::single(path)?))?;
     values.set(&arguments.set)?;
     arguments.userinfo.iter().try_for_each(|path| values.read_requester(path))?;
-    let set = PolicySet::new(loaded.into_iter().map(|one| one.policy).collect());
-    Ok(Judge { set, values, mocks: Default::default(), live: None, now: jiff::Timestamp::now() })
+    let mut judge =
+        Judge::new(loaded.into_iter().map(|one| one.policy).collect(), &policies::exceptions(&exceptions)?, values);
+    judge.stored.objects =
+        judge::prepared(&arguments.target_resource)?.into_iter().map(|object| object.value).collect();
+    Ok((judge, exceptions.len()))
 }
 
-fn judge_files<'a>(judge: &'a Judge, arguments: &Arguments) -> anyhow::Result<Vec<Judged<'a>>> {
-    let files = input::files(&arguments.resource)?;
-    let parts = input::parts(&files);
+fn judge_files<'a>(judge: &'a Judge, files: &[File], arguments: &Arguments) -> anyhow::Result<Vec<Judged<'a>>> {
+    let parts = input::parts(files);
     let progress = Progress::new(parts.len(), "documents");
     let judged = input::in_order(parts.into_par_iter().map(|(file, part)| {
-        let objects = file.objects(part)?.into_par_iter();
-        let judged = input::in_order(objects.map(|object| Ok(Judged::new(judge, &judge::prepare(object)?, arguments))));
+        let objects = file
+            .objects(part)?
+            .into_par_iter()
+            .filter(|object| !(arguments.exceptions_with_resources && is_exception(&object.value)));
+        let judged = input::in_order(objects.map(|object| Judged::new(judge, &judge::prepare(object)?, arguments)));
         progress.advance();
         judged
     }))?;
@@ -198,9 +224,12 @@ fn judge_files<'a>(judge: &'a Judge, arguments: &Arguments) -> anyhow::Result<Ve
 }
 
 impl<'a> Judged<'a> {
-    fn new(judge: &'a Judge, resource: &Located, arguments: &Arguments) -> Self {
+    fn new(judge: &'a Judge, resource: &Located, arguments: &Arguments) -> anyhow::Result<Self> {
         let (mut summary, mut shown, object) = (Summary::default(), Vec::new(), &resource.value);
-        for ruling in judge.judge(object, None) {
+        let rulings = judge.judge(object, None);
+        let is_wanted = arguments.output.is_some() || !(arguments.table || arguments.policy_report);
+        let products = if is_wanted { products::collect(judge, object, &rulings)? } else { Vec::new() };
+        for mut ruling in rulings {
             let result = ruling.result(arguments.audit_warn);
             summary = summary.plus(Summary(RESULTS.map(|known| usize::from(known == result))));
             if arguments.table
@@ -208,15 +237,20 @@ impl<'a> Judged<'a> {
                 || matches!(ruling.finding.status, Status::Fail | Status::Error)
             {
                 let place = resource.place_of(&ruling.finding.path);
+                // Only a Secret is kept, to keep its values out of a report.
+                ruling.resource = Some(ruling.resource).filter(Value::is_secret).into();
+                ruling.finding.effect = Default::default();
                 shown.push((ruling, place));
             }
         }
         let fields = (["apiVersion", "kind"].map(|key| (key, object.field(key))).into_iter())
             .chain(["namespace", "name", "uid", "resourceVersion"].map(|key| (key, object.meta(key))));
         let reference = Value::object(
-            fields.filter(|(_, value)| !shown.is_empty() && !value.is_empty()).map(|(key, value)| (key, value.clone())),
+            fields
+                .filter(|(_, value)| shown.len() + products.len() > 0 && !value.is_empty())
+                .map(|(key, value)| (key, value.clone())),
         );
-        Self { reference, summary, shown }
+        Ok(Self { reference, summary, shown, products })
     }
 }
 

@@ -3,7 +3,7 @@
 use std::io::Write;
 
 use fairway_manifest::{Value, object, yaml};
-use fairway_policy::Status;
+use fairway_policy::{FROM_SCAN, Status};
 
 use super::{Arguments, Judged, Summary};
 use crate::{
@@ -15,7 +15,7 @@ use crate::{
 
 pub(super) fn print(
     out: &mut impl Write,
-    judge: &Judge,
+    (judge, exceptions): (&Judge, usize),
     judged: &[Judged<'_>],
     summary: Summary,
     arguments: &Arguments,
@@ -24,7 +24,10 @@ pub(super) fn print(
         return report(out, judge, judged, summary, arguments);
     }
     let rules: usize = judge.set.policies().iter().map(|policy| policy.rules.len()).sum();
-    writeln!(out, "\nApplying {rules} policy rule(s) to {} resource(s)...", judged.len())?;
+    let with = if exceptions > 0 { format!(" with {exceptions} exception(s)") } else { String::new() };
+    if !arguments.stdin {
+        writeln!(out, "\nApplying {rules} policy rule(s) to {} resource(s){with}...", judged.len())?;
+    }
     if arguments.table {
         table::print(out, &rows(judged, arguments))?;
     } else {
@@ -41,6 +44,7 @@ fn resource_name(judged: &Judged<'_>) -> String {
 
 fn failures(out: &mut impl Write, judged: &Judged<'_>, arguments: &Arguments) -> std::io::Result<()> {
     let resource = resource_name(judged);
+    super::products::print(out, judged, &resource, arguments)?;
     for group in judged.shown.chunk_by(|(a, _), (b, _)| std::ptr::eq(a.policy, b.policy)) {
         let Some((first, _)) = group.first() else { continue };
         let only_warns = group.iter().all(|(ruling, _)| ruling.result(arguments.audit_warn) == "warn");
@@ -73,7 +77,7 @@ fn rows(judged: &[Judged<'_>], arguments: &Arguments) -> Vec<Vec<String>> {
             let reason = failure_place(ruling, place).map(|place| format!("at {place}")).unwrap_or_default();
             let cells = [
                 rows.len().to_string(),
-                ruling.policy.id().into(),
+                ruling.policy.id.to_string(),
                 ruling.finding.rule.to_string(),
                 resource_name(one),
                 result,
@@ -123,28 +127,10 @@ fn report(
 }
 
 fn result(judge: &Judge, judged: &Judged<'_>, ruling: &Ruling<'_>, place: &Place, arguments: &Arguments) -> Value {
-    let Ruling { policy, finding } = ruling;
-    let own = policy
-        .rules
-        .iter()
-        .find(|rule| rule.name == finding.rule)
-        .map(|rule| rule.properties.entries())
-        .unwrap_or_default();
-    let properties = (own.iter().map(|entry| (entry.key.as_str(), entry.value.clone())))
-        .chain([("process", "background scan".into())])
-        .chain(failure_place(ruling, place).map(|place| ("location", place.to_string().into())));
-    let fields = [
-        ("source", "kyverno".into()),
-        ("policy", policy.id().into()),
-        ("rule", (&finding.rule).into()),
-        ("result", ruling.result(arguments.audit_warn).into()),
-        ("message", (&*finding.message()).into()),
-        ("scored", policy.is_scored().into()),
-        ("category", policy.annotations.field("policies.kyverno.io/category").clone()),
-        ("severity", policy.annotations.field("policies.kyverno.io/severity").clone()),
-        ("resources", Value::array([&judged.reference])),
-        ("properties", Value::object(properties)),
-        ("timestamp", object! { "seconds": judge.now.as_second(), "nanos": 0 }),
-    ];
-    Value::object(fields.into_iter().filter(|(_, value)| !value.is_null()))
+    let result = ruling.policy.result(&ruling.finding, &ruling.resource, FROM_SCAN, judge.now);
+    let location = object! { "location": failure_place(ruling, place).map(Place::to_string) }.compact();
+    result.merged(&object! {
+        "result": ruling.result(arguments.audit_warn), "scored": result.field("scored").is_true(),
+        "resources": Value::array([&judged.reference]), "properties": location,
+    })
 }

@@ -2,6 +2,7 @@
 
 mod case;
 mod output;
+mod products;
 
 use std::{
     io::{BufWriter, Write},

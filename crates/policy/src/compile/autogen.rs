@@ -2,8 +2,8 @@
 
 use fairway_manifest::{Text, Value};
 
-use super::{Setting, lint::MAX_RULE_NAME};
-use crate::{KindSelector, language::resolve_references};
+use super::{Setting, lint::MAX_RULE_NAME, rule::kind_of};
+use crate::{KindSelector, RuleKind, language::resolve_references};
 
 const ANNOTATION: &str = "pod-policies.kyverno.io/autogen-controllers";
 const MAX_CUSTOM_KINDS: usize = 64;
@@ -39,7 +39,9 @@ const FAMILIES: [Family; 2] = [
 pub(super) fn generate(policy: &Value, setting: Setting) -> Vec<(usize, Value)> {
     let rules = policy.at(&["spec", "rules"]).items();
     let mut all = rules.iter().flat_map(|rule| [rule.field("match"), rule.field("exclude")]).flat_map(descriptions);
-    if all.any(is_about_particular_pods) {
+    // A JSON Patch cannot be pointed at a Pod template, and a controller would generate a second time.
+    let cannot_move = |rule: &Value| !rule.field("generate").is_empty() || has_operations(rule.field("mutate"));
+    if all.any(is_about_particular_pods) || rules.iter().any(cannot_move) {
         return Vec::new();
     }
     let chosen = policy.meta("annotations").get(ANNOTATION).map_or("all", Value::text);
@@ -51,6 +53,10 @@ pub(super) fn generate(policy: &Value, setting: Setting) -> Vec<(usize, Value)> 
         }
     }
     generated
+}
+
+fn has_operations(mutation: &Value) -> bool {
+    !mutation.field("patchesJson6902").is_empty() || mutation.field("foreach").items().iter().any(has_operations)
 }
 
 /// Every `resources` map in a block, however deep.
@@ -79,7 +85,7 @@ fn is_about_particular_pods(description: &Value) -> bool {
 fn is_for_pods(rule: &Value) -> bool {
     let (matched, excluded) = (descriptions(rule.field("match")), descriptions(rule.field("exclude")));
     let excludes_kinds = excluded.iter().any(|description| !description.field("kinds").is_empty());
-    rule.given("validate").is_some()
+    (rule.given("validate").is_some() || kind_of(rule) == RuleKind::Mutate)
         && !rule.field("name").text().starts_with("autogen-")
         && matched.into_iter().any(names_pod)
         && (!excludes_kinds || excluded.into_iter().any(names_pod))
@@ -118,12 +124,30 @@ impl Family {
             rule.field("validate").given(key).map(|value| resolve_references(value).unwrap_or_else(|_| value.clone()))
         };
         let wrap = |pattern: &Value| Value::Null.with(self.template, pattern.clone());
+        let asserted = |rule: Value, key: &str| match rule.at(&["validate", "assert"]).given(key).map(wrap) {
+            Some(wrapped) => rule.with(&["validate", "assert", key], wrapped),
+            None => rule,
+        };
         match (resolved("pattern"), resolved("anyPattern")) {
             (Some(pattern), _) => rule.with(&["validate", "pattern"], wrap(&pattern)),
             (_, Some(patterns)) => {
                 rule.with(&["validate", "anyPattern"], Value::array(patterns.items().iter().map(wrap)))
             }
-            _ => rule,
+            _ if kind_of(&rule) == RuleKind::Mutate => rule.with(&["mutate"], self.move_mutation(rule.field("mutate"))),
+            _ => ["object", "oldObject"].into_iter().fold(rule, asserted),
+        }
+    }
+
+    fn move_mutation(&self, mutation: &Value) -> Value {
+        match mutation.given("patchStrategicMerge") {
+            Some(patch) => {
+                let resolved = resolve_references(patch).unwrap_or_else(|_| patch.clone());
+                mutation.with(&["patchStrategicMerge"], Value::Null.with(self.template, resolved))
+            }
+            None => mutation.with(
+                &["foreach"],
+                Value::array(mutation.field("foreach").items().iter().map(|one| self.move_mutation(one))),
+            ),
         }
     }
 

@@ -36,6 +36,7 @@ pub(crate) struct Compiler {
     pub(crate) runs_in_background: bool,
     /// The variables that the current rule has defined so far.
     pub(crate) variables: Vec<Text>,
+    pub(crate) knows_all_variables: bool,
     /// How many `foreach` are open.
     pub(crate) loops: usize,
     errors: Vec<Problem>,
@@ -43,12 +44,13 @@ pub(crate) struct Compiler {
 }
 
 impl Compiler {
-    pub(super) fn new(setting: Setting, namespace: Option<Text>, runs_in_background: bool) -> Self {
+    pub(crate) fn new(setting: Setting, namespace: Option<Text>, runs_in_background: bool) -> Self {
         Self {
             setting,
             namespace,
             runs_in_background,
             variables: Vec::new(),
+            knows_all_variables: setting == Setting::Cluster,
             loops: 0,
             errors: Vec::new(),
             warnings: Vec::new(),
@@ -121,8 +123,8 @@ impl Compiler {
             } else {
                 unknown("variable", name, known)
             };
-            match self.setting {
-                Setting::CommandLine if !is_element => {}
+            match self.knows_all_variables {
+                false if !is_element => {}
                 _ if is_in_braces && undefined.len() == paths.len() => self.error(source, message),
                 _ => self.warn(source, message),
             }
@@ -143,7 +145,7 @@ impl Compiler {
         }
     }
 
-    pub(super) fn into_problems(mut self) -> Vec<Problem> {
+    pub(crate) fn into_problems(mut self) -> Vec<Problem> {
         self.errors.append(&mut self.warnings);
         self.errors
     }

@@ -4,8 +4,8 @@ use std::collections::HashSet;
 
 use fairway_manifest::{Path, Value, wildcard};
 
-use super::{Compiler, Source};
-use crate::{KindSelector, Target, matching::Reach};
+use super::{Compiler, Setting, Source, rule::kind_of};
+use crate::{KindSelector, RuleKind, Schedule, Target, matching::Reach};
 
 pub(super) const MAX_RULE_NAME: usize = 63;
 /// The kinds of the objects that subresources carry.
@@ -21,6 +21,18 @@ pub(super) fn policy(root: &Source<'_>, compiler: &mut Compiler) {
     }
     if spec.value.field("admission").as_bool() == Some(false) && !compiler.runs_in_background {
         compiler.error(&spec, "with `admission` and `background` both false, the policy would never run");
+    }
+    let only_validates = spec.value.field("rules").items().iter().all(|rule| kind_of(rule) == RuleKind::Validate);
+    if spec.value.field("admission").as_bool() == Some(false) && !only_validates {
+        compiler.error(&spec.field("admission"), "only a policy of validate rules can do without admission");
+    }
+    if let Some(conditions) =
+        spec.field("webhookConfiguration").given("matchConditions").filter(|_| compiler.setting == Setting::CommandLine)
+    {
+        compiler.error(&conditions, "`matchConditions` is not supported by Fairway on the command line yet");
+    }
+    if let Some(Err(message)) = spec.value.field("schedule").as_str().map(Schedule::parse) {
+        compiler.error(&spec.field("schedule"), message);
     }
     for timeout in [spec.field("webhookTimeoutSeconds"), spec.field("webhookConfiguration").field("timeoutSeconds")] {
         if timeout.value.as_i64().is_some_and(|seconds| !(1..=30).contains(&seconds)) {

@@ -3,6 +3,7 @@
 mod autogen;
 mod compiler;
 mod crd;
+mod duty;
 mod lint;
 mod rule;
 mod schema;
@@ -11,14 +12,15 @@ mod source;
 
 use std::collections::HashSet;
 
-use fairway_manifest::{Gvk, Text, Value};
+use fairway_manifest::{Gvk, Text, Value, text};
 
 pub(crate) use compiler::Compiler;
 pub use compiler::{Problem, Setting, Severity, unknown};
 pub use crd::crds;
+pub use duty::{Duty, Permission};
 pub(crate) use source::Source;
 
-use crate::{FailurePolicy, Policy, Rule};
+use crate::{FailurePolicy, Policy, Rule, RuleKind, is_cleanup_policy};
 
 const DEFAULT_TIMEOUT_SECONDS: i64 = 10;
 
@@ -42,20 +44,33 @@ pub fn is_policy(object: &Value) -> bool {
     gvk.group == "kyverno.io" && matches!(gvk.kind.as_str(), "ClusterPolicy" | "Policy")
 }
 
-/// Compiles a `ClusterPolicy` or a `Policy`.
+pub(crate) fn check_exception(root: &Source<'_>, compiler: &mut Compiler) {
+    shape::check(&schema::EXCEPTION, root, compiler);
+}
+
+pub(crate) fn check_global(root: &Source<'_>, compiler: &mut Compiler) {
+    shape::check(&schema::GLOBAL, root, compiler);
+}
+
+/// Compiles a `ClusterPolicy` or a `Policy`. A cleanup policy compiles to one with a single rule.
 pub fn compile(object: &Value, setting: Setting) -> Compiled {
     let root = Source::root(object);
     let spec = root.field("spec");
-    let namespace: Option<Text> = (object.kind() == "Policy")
+    let namespace: Option<Text> = (!object.kind().starts_with("Cluster"))
         .then(|| if object.namespace().is_empty() { "default" } else { object.namespace() }.into());
     let flag = |key: &str, default: bool| spec.value.field(key).as_bool().unwrap_or(default);
-    let mut compiler = Compiler::new(setting, namespace.clone(), flag("background", true));
-    shape::check(&schema::POLICY, &root, &mut compiler);
+    // A rule that runs after its request is told who asked.
+    let is_deferred =
+        spec.value.field("rules").items().iter().any(|rule| rule::kind_of(rule) == RuleKind::MutateExisting);
+    let mut compiler = Compiler::new(setting, namespace.clone(), flag("background", true) && !is_deferred);
+    let is_cleanup = is_cleanup_policy(object);
+    shape::check(if is_cleanup { &schema::CLEANUP } else { &schema::POLICY }, &root, &mut compiler);
     lint::policy(&root, &mut compiler);
 
     let overrides = rule::compile_overrides(&spec.field("validationFailureActionOverrides"), &mut compiler);
-    let mut rules: Vec<Rule> =
-        spec.field("rules").items().map(|rule| rule::compile(&rule, &spec, &mut compiler)).collect();
+    let written = spec.field("rules").items().map(|rule| (rule::kind_of(rule.value), rule));
+    let written = written.chain(is_cleanup.then(|| (RuleKind::Cleanup, spec.clone())));
+    let mut rules: Vec<Rule> = written.map(|(kind, rule)| rule::compile(&rule, kind, &spec, &mut compiler)).collect();
     let mut generated = Vec::new();
     // The written rules have already reported whatever is wrong with those made from them.
     let mut quiet = Compiler::new(setting, namespace.clone(), false);
@@ -64,7 +79,7 @@ pub fn compile(object: &Value, setting: Setting) -> Compiled {
     for (origin, value) in
         autogen::generate(object, setting).into_iter().filter(|(_, rule)| !written.contains(rule.field("name").text()))
     {
-        rules.push(rule::compile(&Source::root(&value), &spec, &mut quiet));
+        rules.push(rule::compile(&Source::root(&value), rule::kind_of(&value), &spec, &mut quiet));
         origins.push(origin);
         generated.push(value);
     }
@@ -79,18 +94,24 @@ pub fn compile(object: &Value, setting: Setting) -> Compiled {
         |key: &str, older: &str| spec.value.field("webhookConfiguration").given(key).unwrap_or(spec.value.field(older));
     let ignores_failure = webhook("failurePolicy", "failurePolicy").text() == "Ignore";
     let policy = Policy {
+        id: namespace.as_ref().map_or(object.name().into(), |namespace| text!("{namespace}/{}", object.name())),
+        reference: object.reference(),
         name: object.name().into(),
         namespace,
         annotations: object.meta("annotations").clone(),
-        rules,
+        rules: rules.into(),
         admission: flag("admission", true),
+        background: flag("background", true),
+        is_reported: object.meta("labels").get("reports.kyverno.io/disabled").is_none(),
+        exceptions: Vec::new(),
         emit_warning: flag("emitWarning", false),
         failure_policy: if ignores_failure { FailurePolicy::Ignore } else { FailurePolicy::Fail },
         timeout_seconds: webhook("timeoutSeconds", "webhookTimeoutSeconds")
             .as_i64()
             .unwrap_or(DEFAULT_TIMEOUT_SECONDS)
             .clamp(1, 30),
-        overrides,
+        match_conditions: spec.value.at(&["webhookConfiguration", "matchConditions"]).clone(),
+        overrides: overrides.into(),
         stops_at_first_rule: spec.value.field("applyRules").text() == "One",
     };
     Compiled { policy, problems, generated }

@@ -2,15 +2,25 @@
 
 use fairway_manifest::{Text, Value};
 
-use super::{Compiler, Source, lint};
+use super::{Compiler, Source, duty, lint};
 use crate::{
-    Action, Rule,
-    language::{BUILT_IN_VARIABLES, Step, Template},
+    Action, Operation, Operations, Rule, RuleKind,
+    language::{BUILT_IN_VARIABLES, Body, Template},
     matching::{Filter, Reach},
 };
 
-pub(super) fn compile(source: &Source<'_>, spec: &Source<'_>, compiler: &mut Compiler) -> Rule {
-    compiler.variables = BUILT_IN_VARIABLES.map(Text::from).into();
+pub(super) fn kind_of(rule: &Value) -> RuleKind {
+    match (rule.field("mutate"), rule.field("generate")) {
+        (mutate, _) if !mutate.field("targets").is_empty() => RuleKind::MutateExisting,
+        (mutate, _) if !mutate.is_empty() => RuleKind::Mutate,
+        (_, generate) if !generate.is_empty() => RuleKind::Generate,
+        _ => RuleKind::Validate,
+    }
+}
+
+pub(super) fn compile(source: &Source<'_>, kind: RuleKind, spec: &Source<'_>, compiler: &mut Compiler) -> Rule {
+    compiler.variables =
+        BUILT_IN_VARIABLES.into_iter().chain((kind == RuleKind::Cleanup).then_some("target")).map(Text::from).collect();
     let (mut match_entries, mut exclude_entries) = (Vec::new(), Vec::new());
     let matches = Filter::compile(&source.field("match"), compiler, &mut match_entries).unwrap_or_else(|| {
         if !compiler.has_error_in(&source.field("match")) {
@@ -32,15 +42,26 @@ pub(super) fn compile(source: &Source<'_>, spec: &Source<'_>, compiler: &mut Com
     }
 
     let validate = source.field("validate");
-    let body = compiler.one_of(source, &["validate"]).and_then(|_| Step::compile(source, &validate, compiler));
-    let targets = reach.targets(excludes.as_ref().map(Filter::certain_operations).unwrap_or_default().complement());
+    let body = Body::compile(source, kind, compiler);
+    let never = excludes.as_ref().map(Filter::certain_operations).unwrap_or_default();
+    let targets = reach.targets(operations(kind, source.value.field("match")).without(never));
     lint::rule(source, &targets, compiler);
+    let tests_requester = matches.tests_requester() || excludes.as_ref().is_some_and(Filter::tests_requester);
+    let needs_request = tests_requester || targets.iter().any(|target| !target.operations.contains(Operation::Create));
+    let mut duty = duty::compile(source, spec.value, kind, &targets, compiler);
+    duty.needs_request |= needs_request;
+    if tests_requester && kind == RuleKind::Cleanup {
+        compiler.error(source, "a cleanup has no requester, so subjects and roles cannot be used");
+    }
 
     let own_action = validate.value.given("failureAction").or_else(|| image_action(source.value));
     Rule {
         name: source.value.field("name").text().into(),
+        kind,
+        duty,
+        is_scannable: !needs_request,
+        reads_status: source.value.any_string(&|text| text.contains("status")),
         targets,
-        properties: source.value.field("reportProperties").clone(),
         matches,
         excludes,
         action: action(own_action.unwrap_or(spec.value.field("validationFailureAction"))),
@@ -53,6 +74,16 @@ pub(super) fn compile(source: &Source<'_>, spec: &Source<'_>, compiler: &mut Com
         message: Template::of_field(&validate.field("message"), compiler),
         body: body.ok_or_else(|| "it has nothing to check".to_owned()),
     }
+}
+
+/// Only a validate rule covers every operation without naming it.
+fn operations(kind: RuleKind, block: &Value) -> Operations {
+    let is_covered = |operation: &Operation| match (kind, operation) {
+        (RuleKind::Validate, _) | (_, Operation::Create | Operation::Update) => true,
+        (RuleKind::Generate | RuleKind::MutateExisting, Operation::Connect) => true,
+        _ => block.any_string(&|text| text == operation.name()),
+    };
+    Operation::ALL.into_iter().filter(is_covered).collect()
 }
 
 /// A stored `verifyImages` rule cannot be run. Its action still decides whether that blocks.

@@ -30,6 +30,8 @@ const fn command_line_only(name: &'static str, shape: &'static Shape) -> Field {
 
 static TEXTS: Shape = List(&Text);
 static ACTION: Shape = Choice(&["Audit", "Enforce", "audit", "enforce"]);
+static METHOD: Shape = Choice(&["GET", "POST"]);
+static PAIRS: Shape = List(&Record(&[required("key", &Text, "A key."), field("value", &Any, "Its value.")]));
 static FAILURE_POLICY: Shape = Choice(&["Fail", "Ignore"]);
 
 pub(super) static POLICY: Shape = Record(&[
@@ -53,17 +55,87 @@ pub(super) static SPEC: Shape = Record(&[
     field("failurePolicy", &FAILURE_POLICY, "The older place of webhookConfiguration.failurePolicy."),
     field("webhookTimeoutSeconds", &Integer, "The older place of webhookConfiguration.timeoutSeconds."),
     field("schemaValidation", &Flag, "Has no effect, in Kyverno too."),
-    field("generateExisting", &Flag, "Concerns generate rules only."),
-    field("generateExistingOnPolicyUpdate", &Flag, "Concerns generate rules only."),
-    field("useServerSideApply", &Flag, "Concerns generate rules only."),
-    field("mutateExistingOnPolicyUpdate", &Flag, "Concerns mutate rules only."),
+    field("generateExisting", &Flag, "The default of generate.generateExisting."),
+    field("generateExistingOnPolicyUpdate", &Flag, "The older name of generateExisting."),
+    field("useServerSideApply", &Flag, "Whether generated objects are applied on the server, which keeps the fields that others add."),
+    field("mutateExistingOnPolicyUpdate", &Flag, "The default of mutate.mutateExistingOnPolicyUpdate."),
+]);
+
+pub(super) static EXCEPTION: Shape = Record(&[
+    required("apiVersion", &Choice(&["kyverno.io/v2", "kyverno.io/v2beta1", "kyverno.io/v2alpha1"]), ""),
+    required("kind", &Text, ""),
+    field("metadata", &Any, ""),
+    required("spec", &EXCEPTION_SPEC, ""),
+]);
+
+#[rustfmt::skip]
+pub(super) static EXCEPTION_SPEC: Shape = Record(&[
+    required("exceptions", &List(&Record(&[
+        required("policyName", &Text, "A ClusterPolicy's name, or a Policy's namespace/name."),
+        required("ruleNames", &TEXTS, "Its rules, with wildcards. Generated ones start with `autogen-`."),
+    ])), "The rules that are skipped."),
+    field("match", &FILTER, "The requests that they are skipped for."),
+    field("conditions", &CONDITIONS, "These must hold too."),
+    field("background", &Flag, "Whether it also holds in scans. The default is true."),
+    field("podSecurity", &CONTROLS, "For a podSecurity rule, the controls that are excused. Without any, it is skipped whole."),
+]);
+
+pub(super) static CLEANUP: Shape = Record(&[
+    required("apiVersion", &Choice(&["kyverno.io/v2", "kyverno.io/v2beta1"]), ""),
+    required("kind", &Text, ""),
+    field("metadata", &Any, ""),
+    required("spec", &CLEANUP_SPEC, ""),
+    field("status", &Any, ""),
+]);
+
+#[rustfmt::skip]
+pub(super) static CLEANUP_SPEC: Shape = Record(&[
+    required("schedule", &Text, "When it runs: five cron fields in UTC, or a form such as @daily or @every 1h."),
+    field("match", &FILTER, "The objects that may be deleted."),
+    field("exclude", &FILTER, "The objects among those that stay."),
+    field("context", &CONTEXT, "Variables for the conditions."),
+    field("conditions", &CONDITIONS, "An object is deleted if these hold. It is the variable `target`."),
+    field("deletionPropagationPolicy", &Choice(&["Foreground", "Background", "Orphan"]), "What becomes of its dependents."),
+]);
+
+pub(super) static GLOBAL: Shape = Record(&[
+    required("apiVersion", &Text, ""),
+    required("kind", &Text, ""),
+    field("metadata", &Any, ""),
+    required("spec", &GLOBAL_SPEC, ""),
+    field("status", &Any, ""),
+]);
+
+#[rustfmt::skip]
+pub(super) static GLOBAL_SPEC: Shape = Record(&[
+    field("kubernetesResource", &Record(&[
+        field("group", &Text, "Empty for the core group."),
+        required("version", &Text, "Such as v1."),
+        required("resource", &Text, "The plural, such as deployments."),
+        field("namespace", &Text, "Empty for all."),
+    ]), "A list of objects, kept current by a watch."),
+    field("apiCall", &Record(&[
+        field("urlPath", &Text, "A path on the API server."),
+        field("service", &SERVICE, "Another HTTP service."),
+        field("method", &METHOD, "The default is GET."),
+        field("data", &PAIRS, "The body of a POST."),
+        field("refreshInterval", &Text, "How often it is called. The default is 10m."),
+        field("retryLimit", &Integer, "How many attempts each refresh gets. The default is 3."),
+    ]), "The answer to a call that is repeated."),
+    field("projections", &List(&Record(&[
+        required("name", &Text, "A policy reads it as entry.name."),
+        required("jmesPath", &Text, "An expression over the data."),
+    ])), "Parts of the data, computed once for each change."),
 ]);
 
 #[rustfmt::skip]
 static WEBHOOK: Shape = Record(&[
     field("failurePolicy", &FAILURE_POLICY, "Whether a request that an Enforce rule cannot judge is denied (Fail, the default) or admitted."),
     field("timeoutSeconds", &Integer, "How long the API server waits, from 1 to 30. The default is 10."),
-    unbuilt("matchConditions"),
+    field("matchConditions", &List(&Record(&[
+        required("name", &Text, "Unique in the list."),
+        required("expression", &Text, "A condition in CEL."),
+    ])), "Unless these hold, the API server does not call for this policy."),
 ]);
 
 static OVERRIDES: Shape = List(&Record(&[
@@ -81,9 +153,9 @@ static RULE: Shape = Record(&[
     field("preconditions", &CONDITIONS, "Unless these hold, the rule is skipped."),
     field("validate", &VALIDATE, "What the object must be like."),
     field("reportProperties", &TextMap, "Added to the rule's results in a report."),
-    field("skipBackgroundRequests", &Flag, "Concerns mutate and generate rules only."),
-    unbuilt("mutate"),
-    unbuilt("generate"),
+    field("skipBackgroundRequests", &Flag, "Whether the background controller's own requests set off no generate rule or targets. The default is true."),
+    field("mutate", &MUTATE, "How the object, or the targets, are changed."),
+    field("generate", &GENERATE, "Objects to make when the rule matches."),
     unbuilt("verifyImages"),
     unbuilt("imageExtractors"),
     unbuilt("celPreconditions"),
@@ -137,7 +209,7 @@ static CONTEXT: Shape = List(&Record(&[
     field("configMap", &CONFIG_MAP, "A ConfigMap's data and metadata."),
     field("apiCall", &API_CALL, "The answer of the API server."),
     command_line_only("imageRegistry", &IMAGE_REGISTRY),
-    command_line_only("globalReference", &GLOBAL_REFERENCE),
+    field("globalReference", &GLOBAL_REFERENCE, "The data of a GlobalContextEntry."),
 ]));
 
 static VARIABLE: Shape = Record(&[
@@ -153,21 +225,17 @@ static CONFIG_MAP: Shape = Record(&[
 
 static API_CALL: Shape = Record(&[
     field("urlPath", &Text, "The path and query. A Policy may only GET inside its own namespace."),
-    field("method", &Choice(&["GET", "POST"]), "The default is GET."),
-    field(
-        "data",
-        &List(&Record(&[required("key", &Text, "A key."), field("value", &Any, "Its value.")])),
-        "The body of a POST.",
-    ),
+    field("method", &METHOD, "The default is GET."),
+    field("data", &PAIRS, "The body of a POST."),
     field("jmesPath", &Text, "An expression over the answer."),
     field("default", &Any, "The value of the variable when the call fails."),
-    command_line_only("service", &SERVICE),
+    field("service", &SERVICE, "Another HTTP service, in place of a urlPath."),
 ]);
 
 static SERVICE: Shape = Record(&[
     required("url", &Text, "The URL."),
     field("caBundle", &Text, "The certificates to trust."),
-    field("headers", &Any, "Headers to send."),
+    field("headers", &PAIRS, "Headers to send."),
 ]);
 
 static IMAGE_REGISTRY: Shape = Record(&[
@@ -202,10 +270,10 @@ static VALIDATE: Shape = Record(&[
     field("anyPattern", &List(&Any), "Shapes of which the object must have one."),
     field("deny", &DENY, "The rule fails when these conditions hold, or always if there are none."),
     field("foreach", &LOOPS, "Checks for each element of a list."),
-    unbuilt("assert"),
+    field("assert", &Any, "A tree of fields and (expressions), with the values that they must have."),
+    field("podSecurity", &POD_SECURITY, "A level of the Pod Security Standards."),
     unbuilt("cel"),
     unbuilt("manifests"),
-    unbuilt("podSecurity"),
 ]);
 
 static LOOPS: Shape = List(&LOOP);
@@ -222,4 +290,90 @@ static LOOP: Shape = Record(&[
     field("anyPattern", &List(&Any), "Shapes of which it must have one."),
     field("deny", &DENY, "The rule fails when these conditions hold."),
     field("foreach", &LOOPS, "Inner loops, with these same fields."),
+]);
+
+static POD_SECURITY: Shape = Record(&[
+    required("level", &Choice(&["privileged", "baseline", "restricted"]), "The level."),
+    field("version", &Text, "The Kubernetes version of the standards, such as v1.30. The default is latest."),
+    field("exclude", &CONTROLS, "Controls that are excused."),
+]);
+
+static CONTROLS: Shape = List(&Record(&[
+    required("controlName", &Text, "As the standards call it."),
+    field(
+        "images",
+        &TEXTS,
+        "The containers that it is excused for, with wildcards. Without any, the Pod's own fields.",
+    ),
+    field("restrictedField", &Text, "Only this field, with [*] for an index."),
+    field("values", &TEXTS, "Only these values of it, with wildcards."),
+]));
+
+#[rustfmt::skip]
+static MUTATE: Shape = Record(&[
+    field("patchStrategicMerge", &Any, "Laid over the object. Keys may have the anchors (), <() and +()."),
+    field("patchesJson6902", &Text, "A JSON Patch, as YAML or JSON text."),
+    field("foreach", &MUTATE_LOOPS, "A patch for each element of a list."),
+    field("targets", &List(&TARGET), "Stored objects to change, in place of the one that matched."),
+    field("mutateExistingOnPolicyUpdate", &Flag, "Whether the targets are also changed for what matches when the policy is stored."),
+]);
+
+static MUTATE_LOOPS: Shape = List(&MUTATE_LOOP);
+static MUTATE_LOOP: Shape = Record(&[
+    required("list", &Text, "An expression that gives the elements."),
+    field("order", &Choice(&["Ascending", "Descending"]), "By default, Descending for a patchStrategicMerge."),
+    field("context", &CONTEXT, "Variables for each element."),
+    field("preconditions", &CONDITIONS, "Unless these hold, the element is skipped."),
+    field("patchStrategicMerge", &Any, "Laid over the whole object."),
+    field("patchesJson6902", &Text, "A JSON Patch for the whole object."),
+    field("foreach", &MUTATE_LOOPS, "Inner loops, with these same fields."),
+]);
+
+static TARGET: Shape = Record(&[
+    field("apiVersion", &Text, "Its version."),
+    required("kind", &Text, "Its kind, or Kind/subresource."),
+    field("namespace", &Text, "With wildcards. A Policy's targets are in its own."),
+    field("name", &Text, "With wildcards. Empty means any."),
+    field("uid", &Text, "Only the object with this UID."),
+    field("selector", &Any, "Labels that it must have."),
+    field("context", &CONTEXT, "Variables for each target, which is `target`."),
+    field("preconditions", &CONDITIONS, "Unless these hold, the target is skipped."),
+]);
+
+/// The fields that say what is made, after those that are given.
+macro_rules! generated {
+    ($($own:expr),* $(,)?) => {
+        Record(&[
+            $($own,)*
+            field("apiVersion", &Text, "The version of what is made."),
+            field("kind", &Text, "Its kind."),
+            field("name", &Text, "Its name."),
+            field("namespace", &Text, "Its namespace. For a Policy, its own."),
+            field("uid", &Text, "Has no effect, in Kyverno too."),
+            field("data", &Any, "Its content."),
+            field("clone", &CLONE, "An object of the same kind to copy."),
+            field("cloneList", &CLONE_LIST, "Objects to copy under their own names."),
+        ])
+    };
+}
+
+static GENERATE: Shape = generated![
+    field("synchronize", &Flag, "Whether what is made is kept as the rule says, and goes with its trigger."),
+    field("generateExisting", &Flag, "Whether what matches when the policy is stored is served too."),
+    field("orphanDownstreamOnPolicyDelete", &Flag, "Whether synchronized objects stay when the rule goes."),
+    field("foreach", &List(&GENERATE_LOOP), "Objects for each element of a list."),
+];
+
+static GENERATE_LOOP: Shape = generated![
+    required("list", &Text, "An expression that gives the elements."),
+    field("context", &CONTEXT, "Variables for each element."),
+    field("preconditions", &CONDITIONS, "Unless these hold, the element is skipped."),
+];
+
+static CLONE: Shape = Record(&[field("namespace", &Text, "Its namespace."), field("name", &Text, "Its name.")]);
+
+static CLONE_LIST: Shape = Record(&[
+    field("namespace", &Text, "Their namespace."),
+    field("kinds", &TEXTS, "Each is [group/]version/Kind."),
+    field("selector", &SELECTOR, "Labels that they must have."),
 ]);

@@ -10,7 +10,7 @@ use crate::{
 };
 
 #[derive(Debug, Default)]
-pub(super) struct Conditions {
+pub(crate) struct Conditions {
     /// A list that is given but empty holds for nothing.
     any: Option<Vec<Condition>>,
     all: Vec<Condition>,
@@ -25,15 +25,15 @@ struct Condition {
 }
 
 /// Whether conditions hold, and those of them that made it so.
-pub(super) struct Decision<'a> {
-    pub(super) holds: bool,
+pub(crate) struct Decision<'a> {
+    pub(crate) holds: bool,
     any: &'a [Condition],
     all: &'a [Condition],
 }
 
 impl Conditions {
     /// A plain list is the older spelling of `all`.
-    pub(super) fn compile(source: &Source<'_>, compiler: &mut Compiler) -> Self {
+    pub(crate) fn compile(source: &Source<'_>, compiler: &mut Compiler) -> Self {
         let mut list =
             |source: Source<'_>| source.items().filter_map(|item| Condition::compile(&item, compiler)).collect();
         match source.value {
@@ -42,7 +42,7 @@ impl Conditions {
         }
     }
 
-    pub(super) fn decide(&self, scope: &Scope<'_>) -> Result<Decision<'_>, Error> {
+    pub(crate) fn decide(&self, scope: &Scope<'_>) -> Result<Decision<'_>, Error> {
         let any = self.any.as_deref().unwrap_or_default();
         let passed = first_with(true, any, scope)?;
         if self.any.is_some() && passed.is_empty() {

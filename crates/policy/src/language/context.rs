@@ -5,8 +5,9 @@ use fairway_manifest::{Text, Value, object};
 
 use super::{BUILT_IN_VARIABLES, Scope, Template, query::Query, tree::Tree};
 use crate::{
-    ApiPath, Method, Need,
+    ApiPath, Method, Need, ServiceCall,
     compile::{Compiler, Source},
+    world::key_values,
 };
 
 const SOURCES: [&str; 5] = ["variable", "configMap", "apiCall", "imageRegistry", "globalReference"];
@@ -32,11 +33,12 @@ enum Origin {
     Api {
         method: Method,
         path: Template,
-        body: Vec<(Template, Tree)>,
+        body: Tree,
     },
     Service {
         method: Method,
-        url: Template,
+        service: Tree,
+        body: Tree,
     },
     Image(Template),
     Global(Template),
@@ -132,16 +134,13 @@ impl Origin {
                 namespace: Template::of_field(&source.field("namespace"), compiler),
                 name: template(source.field("name"), compiler),
             },
-            "apiCall" => match compiler.one_of(source, &["urlPath", "service"])? {
-                ("service", service) => Self::Service { method, url: template(service.field("url"), compiler) },
-                (_, path) => {
-                    let pair = |pair: Source<'_>| {
-                        (template(pair.field("key"), compiler), Tree::compile(&pair.field("value"), compiler))
-                    };
-                    let body = source.field("data").items().map(pair).collect();
-                    Self::Api { method, path: template(path, compiler), body }
+            "apiCall" => {
+                let body = Tree::compile(&source.field("data"), compiler);
+                match compiler.one_of(source, &["urlPath", "service"])? {
+                    ("service", service) => Self::Service { method, service: Tree::compile(&service, compiler), body },
+                    (_, path) => Self::Api { method, path: template(path, compiler), body },
                 }
-            },
+            }
             "imageRegistry" => Self::Image(template(source.field("reference"), compiler)),
             _ => Self::Global(template(source.field("name"), compiler)),
         };
@@ -157,6 +156,9 @@ impl Origin {
             Self::Api { method, path, .. } => (*method, path.fixed().map(|path| ApiPath::parse(&path))),
             Self::ConfigMap { namespace: Some(namespace), .. } => {
                 (Method::Get, namespace.fixed().map(|namespace| config_map(&namespace, "name")))
+            }
+            Self::Global(_) if own_namespace.is_some() => {
+                return Err("a Policy may not read the global context".to_owned());
             }
             _ => return Ok(()),
         };
@@ -180,19 +182,20 @@ impl Origin {
             }
             Self::Api { method, path, body } => {
                 let path = ApiPath::parse(&path.text(scope)?).map_err(Error::Host)?;
-                let pairs = body.iter().map(|(key, value)| Ok((key.text(scope)?, value.evaluate(scope)?)));
-                let body = Value::object(pairs.collect::<Result<Vec<(String, Value)>, Error>>()?);
-                run.budget.weigh(&body)?;
-                let body = if *method == Method::Post { body.to_text() } else { Text::default() };
-                run.look_up(Need::Api { method: *method, path, body })
+                run.look_up(Need::Api { method: *method, path, body: body_text(*method, body, scope)? })
             }
-            Self::Service { method, url } => {
-                run.look_up(Need::Service { method: *method, url: url.text(scope)?.into() })
+            Self::Service { method, service, body } => {
+                let (body, is_confined) = (body_text(*method, body, scope)?, run.policy.namespace.is_some());
+                run.look_up(Need::Service(ServiceCall::new(&service.evaluate(scope)?, *method, body, is_confined)))
             }
             Self::Image(reference) => run.look_up(Need::Image(reference.text(scope)?.into())),
             Self::Global(name) => run.look_up(Need::Global(name.text(scope)?.into())),
         }
     }
+}
+
+fn body_text(method: Method, pairs: &Tree, scope: &Scope<'_>) -> Result<Text, Error> {
+    Ok(if method == Method::Post { key_values(&pairs.evaluate(scope)?).to_text() } else { Text::default() })
 }
 
 fn config_map(namespace: &str, name: &str) -> Result<ApiPath, String> {

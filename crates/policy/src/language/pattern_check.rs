@@ -6,9 +6,9 @@ use fairway_manifest::{Path, Value};
 use super::{
     Scope,
     anchor::Anchor,
+    gate::{During, Fault},
     pattern::{Kind, Mismatch, Pattern},
     resolve_references,
-    step::{During, Fault},
     tree::Tree,
 };
 use crate::{

@@ -6,7 +6,7 @@ use fairway_jmespath::{Budget, Error};
 use fairway_manifest::{Text, Value, text};
 
 use super::context::Entry;
-use crate::{Answer, Evaluation, Need, Operation, Policy, Request, Rule, World};
+use crate::{Answer, Evaluation, Need, Operation, Phase, Policy, Request, Rule, World};
 
 pub(crate) const BUILT_IN_VARIABLES: [&str; 4] = ["request", "images", "serviceAccountName", "serviceAccountNamespace"];
 
@@ -15,6 +15,7 @@ const MAX_ENTRY_CHAIN: usize = 64;
 
 /// One rule over one request.
 pub(crate) struct Run<'a> {
+    pub(crate) phase: Phase,
     pub(crate) request: &'a Request,
     pub(crate) world: &'a dyn World,
     pub(crate) now: jiff::Timestamp,
@@ -36,7 +37,7 @@ pub(crate) struct Scope<'a> {
     frame: Frame<'a>,
     /// What patterns are matched against, in place of the object.
     pub(super) element: Option<&'a Value>,
-    loops: usize,
+    pub(super) loops: usize,
 }
 
 #[derive(Clone, Copy)]
@@ -44,6 +45,7 @@ enum Frame<'a> {
     Root,
     Element(&'a Value, usize),
     Entries(&'a [Slot<'a>]),
+    Variable(&'static str, &'a Value),
 }
 
 /// A context entry, loaded when it is first used.
@@ -57,8 +59,9 @@ impl<'a> Run<'a> {
         budget: &'a Budget,
         pending: &'a Cell<Option<Need>>,
     ) -> Self {
-        let Evaluation { request, world, now, .. } = evaluation;
+        let Evaluation { phase, request, world, now, .. } = evaluation;
         Self {
+            phase,
             request,
             world,
             now,
@@ -77,21 +80,28 @@ impl<'a> Run<'a> {
     }
 
     /// Asks the world. This is the one way out of a policy, so a namespaced one is confined here.
-    pub(super) fn look_up(&self, need: Need) -> Result<Option<Value>, Error> {
+    pub(crate) fn look_up(&self, need: Need) -> Result<Option<Value>, Error> {
         let permission = match (&self.policy.namespace, &need) {
             (None, _) | (_, Need::Roles(_)) => Ok(()),
             (Some(namespace), Need::Api { method, path, .. }) => path.confine(*method, namespace),
+            (Some(own), Need::NamespaceLabels(namespace)) if own == namespace => Ok(()),
+            (Some(own), Need::Objects(selection)) if *own == selection.namespace => Ok(()),
+            // Whoever makes the call checks its host against the administrator's list.
+            (Some(_), Need::Service(call)) if call.is_confined => Ok(()),
             (Some(_), _) => Err("a Policy may not look anything up outside its namespace".to_owned()),
         };
         match (self.world.answer(&need), permission) {
             (Some(Answer::Unavailable), _) => Ok(None),
             (_, Err(cause)) | (Some(Answer::Failed(cause)), _) => Err(Error::Host(cause)),
             (Some(Answer::Found(value)), Ok(())) => Ok(Some(value)),
-            (None, Ok(())) => {
-                self.pending.set(Some(need));
-                Err(Error::Pending)
-            }
+            (None, Ok(())) => Err(self.wait_for(need)),
         }
+    }
+
+    /// The error that ends this evaluation, so that the caller can fetch something.
+    pub(crate) fn wait_for(&self, need: Need) -> Error {
+        self.pending.set(Some(need));
+        Error::Pending
     }
 
     fn given_values(&self) -> Option<&Value> {
@@ -131,6 +141,10 @@ impl<'a> Scope<'a> {
         Self { parent: Some(self), frame: Frame::Entries(slots), ..*self }
     }
 
+    pub(super) fn with_variable(&'a self, name: &'static str, value: &'a Value) -> Self {
+        Self { parent: Some(self), frame: Frame::Variable(name, value), ..*self }
+    }
+
     pub(super) fn with_element(&'a self, element: &'a Value, index: usize, is_subject: bool) -> Self {
         let subject = if is_subject { Some(element) } else { self.element };
         Self {
@@ -142,7 +156,7 @@ impl<'a> Scope<'a> {
         }
     }
 
-    pub(super) fn is_deletion(&self) -> bool {
+    pub(crate) fn is_deletion(&self) -> bool {
         self.run.request.operation == Operation::Delete
     }
 
@@ -152,6 +166,7 @@ impl<'a> Scope<'a> {
         match self.frame {
             Frame::Element(element, _) if name.strip_prefix("element").is_some_and(is_own) => Ok(Some(element.clone())),
             Frame::Element(_, index) if name.strip_prefix("elementIndex").is_some_and(is_own) => Ok(Some(index.into())),
+            Frame::Variable(own, value) if own == name => Ok(Some(value.clone())),
             Frame::Entries(slots) => {
                 self.run.budget.spend(slots.len() / 4)?;
                 let last = slots.iter().enumerate().rfind(|(_, slot)| slot.0.root() == name);
@@ -171,6 +186,7 @@ impl<'a> Scope<'a> {
         for scope in std::iter::successors(Some(self), |scope| scope.parent) {
             match scope.frame {
                 Frame::Root => {}
+                Frame::Variable(name, _) => names.push(name.into()),
                 Frame::Element(..) => names.extend(
                     ["element", "elementIndex"]
                         .into_iter()

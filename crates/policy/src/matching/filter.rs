@@ -27,7 +27,8 @@ pub(crate) enum Filter {
     Roles(&'static str, Vec<Text>),
 }
 
-/// With no requester, Kyverno's command line lets tests of the requester pass in `match` and fail in `exclude`.
+/// With no requester, Kyverno's command line lets tests of the requester pass in `match` and fail in `exclude`. In a
+/// scan they all fail.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Side {
     Match,
@@ -130,6 +131,13 @@ impl Filter {
         }
     }
 
+    pub(crate) fn tests_requester(&self) -> bool {
+        match self {
+            Self::All(parts) | Self::Any(parts) => parts.iter().any(Self::tests_requester),
+            test => matches!(test, Self::Users(_) | Self::Groups(_) | Self::Roles(..)),
+        }
+    }
+
     pub(crate) fn holds(&self, run: &Run<'_>, side: Side) -> Result<bool, Undecided> {
         let request = run.request;
         let any_matches = |patterns: &[Text], text: &str| -> Result<bool, Undecided> {
@@ -152,7 +160,7 @@ impl Filter {
                 let need = (!request.namespace.is_empty()).then(|| Need::NamespaceLabels(request.namespace.clone()));
                 Ok(selector.selects(&look_up(need, run)?, run.budget)?)
             }
-            (Self::Users(_) | Self::Groups(_) | Self::Roles(..), None) => Ok(side == Side::Match),
+            (Self::Users(_) | Self::Groups(_) | Self::Roles(..), None) => Ok(side == Side::Match && !request.is_scan),
             (Self::Users(names), Some(user)) => any_matches(names, user.field("username").text()),
             (Self::Groups(names), Some(user)) => {
                 user.field("groups").texts().try_fold(false, |found, group| Ok(found || any_matches(names, group)?))

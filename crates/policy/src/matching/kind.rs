@@ -7,7 +7,7 @@ use fairway_manifest::{Gvk, Text, wildcard};
 const EPHEMERAL: &str = "ephemeralcontainers";
 
 /// Each part may have wildcards. An empty subresource means the resource itself.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct KindSelector {
     pub group: Text,
     pub version: Text,
@@ -38,15 +38,34 @@ impl KindSelector {
         (!kind.is_empty()).then(|| Self::new(group, version, kind, subresource))
     }
 
+    /// From an `apiVersion`, which may be empty, and a kind with perhaps a subresource. `v1` is the core group alone.
+    pub fn of(api_version: &str, kind: &str) -> Option<Self> {
+        match api_version {
+            "" => Self::parse(kind),
+            core if !core.contains(['/', '*']) => Self::parse(&format!("/{core}/{kind}")),
+            other => Self::parse(&format!("{other}/{kind}")),
+        }
+    }
+
+    /// The same without its subresource.
+    pub fn parent(&self) -> Self {
+        Self { subresource: Text::default(), ..self.clone() }
+    }
+
+    /// Whether it covers a kind, or one of its subresources.
+    pub fn covers_parent(&self, kind: &Gvk) -> bool {
+        wildcard::matches(&self.kind, &kind.kind)
+            && wildcard::matches(&self.group, &kind.group)
+            && wildcard::matches(&self.version, &kind.version)
+    }
+
     pub(crate) fn new(group: &str, version: &str, kind: &str, subresource: &str) -> Self {
         Self { group: group.into(), version: version.into(), kind: kind.into(), subresource: subresource.into() }
     }
 
     /// Whatever covers Pods covers the adding of ephemeral containers to them.
     pub fn covers(&self, kind: &Gvk, subresource: &str) -> bool {
-        wildcard::matches(&self.kind, &kind.kind)
-            && wildcard::matches(&self.group, &kind.group)
-            && wildcard::matches(&self.version, &kind.version)
+        self.covers_parent(kind)
             && (wildcard::matches(&self.subresource, subresource)
                 || (self.subresource.is_empty() && subresource == EPHEMERAL && kind.kind == "Pod"))
     }

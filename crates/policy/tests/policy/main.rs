@@ -11,7 +11,8 @@ use std::cell::RefCell;
 
 use fairway_manifest::{Gvk, Value, object};
 use fairway_policy::{
-    Answer, Compiled, Evaluation, FULL_STEPS, Finding, Need, Operation, Request, Setting, Severity, World,
+    Answer, Compiled, Evaluation, FULL_STEPS, Finding, Need, Operation, Phase, Request, RuleKind, Setting, Severity,
+    World,
 };
 
 fn yaml(text: &str) -> Value {
@@ -57,8 +58,14 @@ impl Stub {
 
     fn findings(&self, policy: &Value, request: &Request) -> Vec<Finding> {
         let policy = compile(policy).policy;
+        let phase = match policy.rules[0].kind {
+            RuleKind::Validate => Phase::Validate,
+            RuleKind::Mutate => Phase::Mutate,
+            _ => Phase::Rule(0),
+        };
         loop {
             match policy.evaluate(Evaluation {
+                phase,
                 request,
                 world: self,
                 now: jiff::Timestamp::UNIX_EPOCH,

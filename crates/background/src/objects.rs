@@ -1,0 +1,138 @@
+//! The objects of the kinds that policies match, each at rest as compact JSON.
+
+use std::{collections::BTreeMap, sync::Arc};
+
+use fairway_cluster::{Cluster, Error, Key, Mirror, Resource, Watched};
+use fairway_manifest::{Gvk, Text, Value, json};
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) struct Id {
+    pub(crate) group: Text,
+    pub(crate) kind: Text,
+    pub(crate) namespace: Text,
+    pub(crate) name: Text,
+    pub(crate) uid: Text,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Change {
+    Status,
+    Other,
+    Gone,
+}
+
+pub(crate) type Observer = Arc<dyn Fn(Id, Change) + Send + Sync>;
+
+/// By group and kind. Policies may ask for more than one version.
+#[derive(Clone, Default)]
+pub(crate) struct Objects(BTreeMap<(Text, Text), Vec<Version>>);
+
+type Version = (Resource, Mirror<Kept>);
+
+struct Kept {
+    uid: Text,
+    json: Box<str>,
+    /// Of all but the status.
+    digest: u64,
+}
+
+impl Id {
+    /// Reads an ObjectReference.
+    pub(crate) fn of(reference: &Value) -> Self {
+        let Gvk { group, kind, .. } = Gvk::of(reference);
+        let [namespace, name, uid] = ["namespace", "name", "uid"].map(|key| reference.field(key).text().into());
+        Self { group, kind, namespace, name, uid }
+    }
+
+    fn new(gvk: &Gvk, (namespace, name): &Key, uid: &Text) -> Self {
+        Self {
+            group: gvk.group.clone(),
+            kind: gvk.kind.clone(),
+            namespace: namespace.clone(),
+            name: name.clone(),
+            uid: uid.clone(),
+        }
+    }
+}
+
+/// The namespaces whose labels differ from those that are `known`, which is then brought up to date.
+pub(crate) fn relabelled(namespaces: &Mirror<Value>, known: &mut BTreeMap<Key, Value>) -> Vec<Text> {
+    namespaces.read_last(|now| {
+        known.retain(|key, _| now.contains_key(key));
+        let differs = |(key, labels): &(&Key, &Value)| {
+            known.insert((*key).clone(), (*labels).clone()).is_some_and(|old| old != **labels)
+        };
+        now.iter().filter(differs).map(|((_, name), _)| name.clone()).collect()
+    })
+}
+
+impl Objects {
+    /// Watches just these resources. The watches that it already has go on.
+    pub(crate) fn covering<'a>(
+        &self,
+        wanted: impl IntoIterator<Item = &'a Resource>,
+        cluster: &Cluster,
+        observer: &Observer,
+    ) -> Self {
+        let mut next = Self::default();
+        for resource in wanted.into_iter().filter(|resource| resource.can_watch) {
+            let kind = (resource.gvk.group.clone(), resource.gvk.kind.clone());
+            let is_it = |(other, _): &&Version| other.gvk == resource.gvk;
+            let known = self.0.get(&kind).and_then(|versions| versions.iter().find(is_it)).cloned();
+            let versions = next.0.entry(kind).or_default();
+            if !versions.iter().any(|version| is_it(&version)) {
+                versions.push(known.unwrap_or_else(|| (resource.clone(), watch(resource, cluster, observer.clone()))));
+            }
+        }
+        next
+    }
+
+    pub(crate) fn has_kind(&self, group: &Text, kind: &Text) -> bool {
+        self.0.contains_key(&(group.clone(), kind.clone()))
+    }
+
+    pub(crate) fn is_listed(&self, is_wanted: impl Fn(&Gvk) -> bool) -> bool {
+        self.0.values().flatten().all(|(resource, mirror)| !is_wanted(&resource.gvk) || mirror.version().is_ok())
+    }
+
+    /// The object in each watched version. It is in none if it is gone, or if its kind is not watched.
+    pub(crate) fn get(&self, id: &Id) -> Result<Vec<Value>, Error> {
+        let (key, mut found) = ((id.namespace.clone(), id.name.clone()), Vec::new());
+        for (_, mirror) in self.0.get(&(id.group.clone(), id.kind.clone())).into_iter().flatten() {
+            let parse = |kept: &Kept| json::parse(kept.json.as_bytes()).ok();
+            found.extend(mirror.read(|all| all.get(&key).filter(|kept| kept.uid == id.uid).and_then(parse))?);
+        }
+        Ok(found)
+    }
+
+    /// Those of the wanted kinds, in one namespace or in all.
+    pub(crate) fn ids(&self, is_wanted: impl Fn(&Gvk) -> bool, namespace: Option<&Text>) -> Vec<Id> {
+        let start: Key = (namespace.cloned().unwrap_or_default(), Text::default());
+        let of_one = |(resource, mirror): &Version| {
+            mirror.read_last(|all| {
+                let there = all.range(start.clone()..).take_while(|(key, _)| namespace.is_none_or(|own| *own == key.0));
+                there.map(|(key, kept)| Id::new(&resource.gvk, key, &kept.uid)).collect::<Vec<Id>>()
+            })
+        };
+        self.0.values().flatten().filter(|(resource, _)| is_wanted(&resource.gvk)).flat_map(of_one).collect()
+    }
+}
+
+fn watch(resource: &Resource, cluster: &Cluster, observer: Observer) -> Mirror<Kept> {
+    let (kind, gvk) = (resource.clone(), resource.gvk.clone());
+    let keep = move |object: &Value, _: Option<&Kept>| {
+        let object = kind.typed(object);
+        let digest = object.without(&["status"]).without(&["metadata", "resourceVersion"]).digest();
+        Kept { uid: object.meta("uid").to_text(), json: object.to_string().as_str().into(), digest }
+    };
+    let observe = move |key: &Key, old: Option<&Kept>, new: Option<&Kept>| match (old, new) {
+        (Some(old), Some(new)) if old.json == new.json => {}
+        (Some(old), Some(new)) if old.digest == new.digest => observer(Id::new(&gvk, key, &new.uid), Change::Status),
+        _ => {
+            let gone = old.filter(|old| new.is_none_or(|new| new.uid != old.uid));
+            gone.into_iter().for_each(|kept| observer(Id::new(&gvk, key, &kept.uid), Change::Gone));
+            new.into_iter().for_each(|kept| observer(Id::new(&gvk, key, &kept.uid), Change::Other));
+        }
+    };
+    Mirror::observed(cluster, Watched::whole(resource.path(None)), keep, observe)
+}

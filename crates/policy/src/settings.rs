@@ -1,0 +1,146 @@
+//! Kyverno's settings ConfigMap: what is never judged, and how the webhooks are registered.
+
+use fairway_manifest::{Gvk, Text, Value, json, wildcard};
+
+use crate::{KindSelector, Request, unknown};
+
+/// Kyverno's defaults, with their groups, so that a custom kind of the same name is not skipped.
+const DEFAULT_FILTERS: &str = "[*/*,kube-system,*] [*/*,kube-public,*] [*/*,kube-node-lease,*] \
+    [/v1/Event,*,*] [events.k8s.io/*/Event,*,*] [/v1/Node/*,*,*] [/v1/Binding,*,*] [/v1/Pod/binding,*,*] \
+    [apps/*/ReplicaSet/*,*,*] [apiregistration.k8s.io/*/APIService/*,*,*] [authentication.k8s.io/*/TokenReview,*,*] \
+    [authorization.k8s.io/*/SubjectAccessReview,*,*] [authorization.k8s.io/*/SelfSubjectAccessReview,*,*]";
+const EXCLUSIONS: [&str; 4] = ["excludeUsernames", "excludeGroups", "excludeRoles", "excludeClusterRoles"];
+const JSON_KEYS: [&str; 4] = ["webhooks", "webhookAnnotations", "webhookLabels", "matchConditions"];
+const OTHER_KEYS: [&str; 3] = ["resourceFilters", "defaultRegistry", "enableDefaultRegistryMutation"];
+/// They tune parts of Kyverno that Fairway does not have.
+const KEYS_WITHOUT_EFFECT: [&str; 4] =
+    ["generateSuccessEvents", "successEventActions", "updateRequestThreshold", "maxContextSize"];
+const NODES: &str = "system:nodes";
+
+#[derive(Debug, Default, PartialEq)]
+pub struct Settings {
+    /// A kind, a namespace and a name.
+    filters: Vec<(KindSelector, Text, Text)>,
+    /// Patterns for each of [`EXCLUSIONS`].
+    exclusions: [Vec<Text>; 4],
+    own_namespace: Text,
+    /// `namespaceSelector` and `objectSelector`.
+    pub selectors: Value,
+    pub annotations: Value,
+    pub labels: Value,
+    pub match_conditions: Value,
+    pub default_registry: Option<Text>,
+    /// What could not be read. Its default holds.
+    pub problems: Vec<String>,
+}
+
+impl Settings {
+    /// `data` is null if there is no ConfigMap.
+    pub fn read(data: &Value, own_namespace: &str) -> Self {
+        let known = || EXCLUSIONS.into_iter().chain(JSON_KEYS).chain(OTHER_KEYS).chain(KEYS_WITHOUT_EFFECT);
+        let strange = data.entries().iter().filter(|entry| known().all(|key| key != entry.key));
+        let mut problems: Vec<String> = strange.map(|entry| unknown("key", &entry.key, known())).collect();
+        let default_filters = format!("{DEFAULT_FILTERS} [*/*,{own_namespace},*]");
+        let written = data.get("resourceFilters").map_or(default_filters.as_str(), Value::text);
+        let mut filters = Vec::new();
+        for (group, _) in written.split('[').skip(1).filter_map(|rest| rest.split_once(']')) {
+            let mut parts = group.split(',').map(str::trim);
+            let [kind, namespace, name] = [(); 3].map(|()| parts.next().unwrap_or_default());
+            match KindSelector::parse(kind) {
+                Some(kind) => filters.push((kind, namespace.into(), name.into())),
+                None => problems.push(format!("resourceFilters: `[{group}]` does not start with a kind")),
+            }
+        }
+        let exclusions = EXCLUSIONS.map(|key| {
+            let list = data.get(key).map_or(if key == "excludeGroups" { NODES } else { "" }, Value::text);
+            list.split(',').map(str::trim).filter(|name| !name.is_empty()).map(Text::from).collect()
+        });
+        let [selectors, annotations, labels, match_conditions] = JSON_KEYS.map(|key| {
+            let parsed = data.get(key).filter(|text| !text.is_empty()).map(|text| json::parse(text.text().as_bytes()));
+            parsed.transpose().map_err(|error| problems.push(format!("{key}: {error}"))).ok().flatten().into()
+        });
+        let default_registry = match data.field("enableDefaultRegistryMutation").text().trim() {
+            "false" => Some(Text::default()),
+            _ => Some(data.field("defaultRegistry").text().trim()).filter(|name| !name.is_empty()).map(Text::from),
+        };
+        // Older versions of Kyverno wrote a list of one.
+        let selectors = Value::items(&selectors).first().unwrap_or(&selectors).clone();
+        let own_namespace = own_namespace.into();
+        Self {
+            filters,
+            exclusions,
+            own_namespace,
+            selectors,
+            annotations,
+            labels,
+            match_conditions,
+            default_registry,
+            problems,
+        }
+    }
+
+    /// Whether no request for this kind is judged.
+    pub fn skips_kind(&self, kind: &Gvk, subresource: &str) -> bool {
+        self.skips(kind, subresource, |namespace| namespace == "*", |name| name == "*")
+    }
+
+    /// The namespaces in which nothing is judged, as far as they are named without wildcards.
+    pub fn skipped_namespaces(&self) -> impl Iterator<Item = &str> {
+        let is_all = |kind: &KindSelector| [&kind.group, &kind.version, &kind.kind, &kind.subresource] == ["*"; 4];
+        let whole = self.filters.iter().filter(move |(kind, _, name)| is_all(kind) && name == "*");
+        whole.map(|(_, namespace, _)| namespace.as_str()).filter(|name| !name.is_empty() && !wildcard::is_pattern(name))
+    }
+
+    /// Whether a request is left alone because of what it is about.
+    pub fn skips_object(&self, request: &Request) -> bool {
+        let namespace = if request.is_about_namespace() { request.name() } else { &request.namespace };
+        // Whatever the settings say, we must be able to hold our Leases and renew our certificates.
+        let is_vital = namespace == self.own_namespace
+            && (request.kind.kind == "Lease"
+                || (request.kind.kind == "Secret" && request.name().starts_with("fairway-")));
+        let is_there = |pattern: &str| wildcard::matches(pattern, namespace);
+        is_vital
+            || self.skips(&request.kind, &request.subresource, is_there, |name| wildcard::matches(name, request.name()))
+    }
+
+    fn skips(
+        &self,
+        kind: &Gvk,
+        subresource: &str,
+        is_there: impl Fn(&str) -> bool,
+        is_named: impl Fn(&str) -> bool,
+    ) -> bool {
+        (kind.group == "kyverno.io" && subresource == "status")
+            || (self.filters.iter()).any(|(selector, namespace, name)| {
+                selector.covers(kind, subresource) && is_there(namespace) && is_named(name)
+            })
+    }
+
+    /// Whether [`Self::skips_requester`] needs to be given roles.
+    pub fn reads_roles(&self) -> bool {
+        self.exclusions.iter().skip(2).any(|patterns| !patterns.is_empty())
+    }
+
+    /// `roles` is a map of `roles` and `clusterRoles`. An entry that starts with `!` overrides all others.
+    pub fn skips_requester(&self, user: &Value, roles: &Value) -> bool {
+        let held = [user.field("username"), user.field("groups"), roles.field("roles"), roles.field("clusterRoles")];
+        let has_entry = |is_negated: bool| {
+            self.exclusions.iter().zip(held).any(|(patterns, held)| {
+                let mut patterns = patterns.iter().filter(|pattern| pattern.starts_with('!') == is_negated);
+                patterns.any(|pattern| {
+                    held.texts()
+                        .chain(held.as_str())
+                        .any(|name| wildcard::matches(pattern.trim_start_matches('!'), name))
+                })
+            })
+        };
+        has_entry(false) && !has_entry(true)
+    }
+
+    /// The group of the kubelets, if all their requests are left alone.
+    pub fn skipped_nodes(&self) -> Option<&'static str> {
+        let [_, groups, ..] = &self.exclusions;
+        let has_override = self.exclusions.iter().flatten().any(|pattern| pattern.starts_with('!'));
+        (groups.iter().any(|group| group == NODES) && !has_override).then_some(NODES)
+    }
+}
