@@ -2,8 +2,10 @@
 
 use fairway_manifest::{MAX_DEPTH, Value, object};
 
-/// How far past its end a list that `add` has to create may be padded.
-const MAX_PADDING: usize = 1024;
+/// How many items one `add` may pad lists with, along its whole path. A short path must not build a large document.
+const MAX_PADDING: usize = 64;
+/// The search for an item is quadratic. After this many comparisons the item counts as new.
+const MAX_COMPARISONS: usize = 1 << 16;
 
 /// Beyond the RFC, `add` makes missing parents, `remove` lets a missing path be, and an index may count from the end.
 pub fn apply(document: &Value, operation: &Value) -> Result<Value, String> {
@@ -32,13 +34,16 @@ pub fn is_item_there(document: &Value, operation: &Value) -> Option<bool> {
     let path = tokens(operation.field("path").text()).ok().filter(|_| operation.field("op").text() == "add")?;
     let (_, parent) = path.split_last().filter(|(last, _)| is_index(last))?;
     let items = find(document, parent).map_or(Some(&[][..]), Value::as_array)?;
-    Some(items.iter().any(|item| contains(item, operation.field("value"))))
+    let mut left = MAX_COMPARISONS;
+    Some(items.iter().any(|item| contains(item, operation.field("value"), &mut left)))
 }
 
-fn contains(whole: &Value, part: &Value) -> bool {
+fn contains(whole: &Value, part: &Value, left: &mut usize) -> bool {
+    let Some(fewer) = left.checked_sub(1) else { return false };
+    *left = fewer;
     match part {
-        Value::Object(_) => part.entries().iter().all(|entry| contains(whole.field(&entry.key), &entry.value)),
-        Value::Array(parts) => parts.iter().all(|part| whole.items().iter().any(|item| contains(item, part))),
+        Value::Object(_) => part.entries().iter().all(|entry| contains(whole.field(&entry.key), &entry.value, left)),
+        Value::Array(parts) => parts.iter().all(|part| whole.items().iter().any(|item| contains(item, part, left))),
         _ => whole == part || (whole.is_null() && (part.is_empty() || *part == false.into())),
     }
 }
@@ -81,6 +86,10 @@ fn find<'a>(document: &'a Value, path: &[String]) -> Option<&'a Value> {
 }
 
 fn edit(value: &Value, path: &[String], change: &Edit<'_>) -> Result<Value, String> {
+    descend(value, path, change, MAX_PADDING)
+}
+
+fn descend(value: &Value, path: &[String], change: &Edit<'_>, mut padding: usize) -> Result<Value, String> {
     let Some((token, rest)) = path.split_first() else {
         return if let Edit::Add(new) | Edit::Replace(new) = change { Ok((*new).clone()) } else { Ok(Value::Null) };
     };
@@ -91,20 +100,24 @@ fn edit(value: &Value, path: &[String], change: &Edit<'_>) -> Result<Value, Stri
     match value {
         Value::Object(_) if is_remove && rest.is_empty() => Ok(value.without(&[token])),
         Value::Object(_) | Value::Null if !(value.is_null() && is_index(token)) => {
-            Ok(value.with(&[token], edit(value.field(token), rest, change)?))
+            Ok(value.with(&[token], descend(value.field(token), rest, change, padding)?))
         }
         Value::Array(_) | Value::Null => {
             let (mut items, is_insertion) = (value.items().to_vec(), is_add && rest.is_empty());
             // The last item of an empty list is made, like any other missing parent.
             let at = position(token, (items.len() + usize::from(is_insertion)).max(usize::from(is_add)))
                 .ok_or_else(|| format!("`{token}` is not an index"))?;
-            if is_add && !is_insertion && at < MAX_PADDING {
-                items.resize(items.len().max(at + 1), Value::Null);
+            let missing = (at + 1).saturating_sub(items.len());
+            if is_add && !is_insertion && missing <= padding {
+                padding -= missing;
+                items.resize(items.len() + missing, Value::Null);
             }
             match items.get(at) {
-                _ if is_insertion && at <= items.len() => items.insert(at, edit(&Value::Null, rest, change)?),
+                _ if is_insertion && at <= items.len() => {
+                    items.insert(at, descend(&Value::Null, rest, change, padding)?)
+                }
                 Some(_) if is_remove && rest.is_empty() => drop(items.remove(at)),
-                Some(item) => drop(items.splice(at..=at, [edit(item, rest, change)?])),
+                Some(item) => drop(items.splice(at..=at, [descend(item, rest, change, padding)?])),
                 None => return Err(format!("the list has no place {token}")),
             }
             Ok(items.into())

@@ -13,6 +13,7 @@ pub(crate) fn merge_key(kind: &str, place: [&str; 2]) -> Option<&'static str> {
         ["metadata", "ownerReferences"] => "uid",
         ["containers" | "initContainers" | "ephemeralContainers", "ports"] => "containerPort",
         ["spec", "ports"] if kind == "Service" => "port",
+        ["status", "conditions"] => "type",
         [_, "volumeMounts"] => "mountPath",
         [_, "volumeDevices"] => "devicePath",
         [_, "hostAliases"] => "ip",

@@ -7,6 +7,9 @@ use fairway_manifest::{Gvk, Text, Value};
 use crate::keys;
 
 const DIRECTIVE: &str = "$patch";
+const SECOND_KEYS: [&str; 2] = ["protocol", "whenUnsatisfiable"];
+/// The protocol of a port that names none.
+const TCP: &str = "TCP";
 
 /// `object` with `patch` laid over it.
 pub fn overlay(object: &Value, patch: &Value) -> Result<Value, String> {
@@ -73,31 +76,39 @@ impl Overlay<'_> {
         } else {
             live
         };
-        let identity = |item: &Value| item.get(key).unwrap_or(item).to_text();
-        let positions: HashMap<Text, usize> =
-            live.iter().enumerate().rev().map(|(at, item)| (identity(item), at)).collect();
-        let (mut first, mut rest, mut seen) =
-            (Vec::new(), live.iter().cloned().map(Some).collect::<Vec<Option<Value>>>(), HashSet::new());
         // In the lists that have a second key, an item that is already there keeps its place.
         let stays = matches!(place[1], "ports" | "topologySpreadConstraints");
-        for item in patch.iter().filter(|item| !is_lone_directive(item) && (stays || seen.insert(identity(item)))) {
-            if !key.is_empty() && item.get(key).is_none() {
-                return Err(format!("an item of `{}` needs its `{key}`", place[1]));
-            }
-            let differs = |old: &Value| {
-                ["protocol", "whenUnsatisfiable"]
-                    .iter()
-                    .any(|key| old.get(key).zip(item.get(key)).is_some_and(|(a, b)| a != b))
+        let second =
+            |item: &Value| SECOND_KEYS.iter().find_map(|key| item.given(key)).filter(|_| stays).map(Value::to_text);
+        let identity = |item: &Value| (item.get(key).unwrap_or(item).to_text(), second(item).unwrap_or(TCP.into()));
+        let mut seen = HashSet::new();
+        let patch: Vec<&Value> =
+            patch.iter().filter(|item| !is_lone_directive(item) && seen.insert(identity(item))).collect();
+        if !key.is_empty() && patch.iter().any(|item| item.get(key).is_none()) {
+            return Err(format!("an item of `{}` needs its `{key}`", place[1]));
+        }
+        let named: HashMap<(Text, Text), &Value> = patch.iter().map(|item| (identity(item), *item)).collect();
+        let (mut found, mut rest) = (HashMap::new(), Vec::new());
+        for old in live {
+            // An item that gives no second key is meant for any.
+            let loose = || named.get(&(identity(old).0, TCP.into())).filter(|item| second(item).is_none());
+            let Some(item) = named.get(&identity(old)).or_else(loose) else {
+                rest.push(old.clone());
+                continue;
             };
-            let slot = positions
-                .get(&identity(item))
-                .and_then(|at| rest.get_mut(*at))
-                .filter(|old| !old.as_ref().is_some_and(differs));
-            match slot {
-                Some(slot) if stays => *slot = self.value(place, &slot.take().unwrap_or_default(), item)?,
-                slot => first.extend(self.value(place, &slot.and_then(Option::take).unwrap_or_default(), item)?),
+            // Of repeated items only the last is kept: a second `env` entry would override the patched one.
+            found.insert(identity(item), old);
+            if stays {
+                rest.extend(self.value(place, old, item)?);
             }
         }
-        Ok(Value::array(first.into_iter().chain(rest.into_iter().flatten())))
+        let mut first = Vec::new();
+        for item in patch {
+            match found.get(&identity(item)) {
+                Some(_) if stays => {}
+                old => first.extend(self.value(place, old.copied().unwrap_or(&Value::Null), item)?),
+            }
+        }
+        Ok(Value::array(first.into_iter().chain(rest)))
     }
 }
