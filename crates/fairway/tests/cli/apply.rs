@@ -106,6 +106,6 @@ fn bad_input_stops_the_run_and_names_the_cause() {
         &["`pod` is not a kind"],
     );
     folder.check("apply examples/policies -r gone.yaml", 1, &["cannot read gone.yaml"]);
-    folder.check("apply examples/policies -r r.yaml --exceptions e.yaml", 1, &["--exceptions", "not supported"]);
-    folder.check("serve --components admission,cleanup", 1, &["cleanup", "not supported"]);
+    folder.check("apply examples/policies -r r.yaml --exceptions r.yaml", 1, &["r.yaml:1: expected a PolicyException"]);
+    folder.check("apply examples/policies -r r.yaml --crd-paths c.yaml", 1, &["--crd-paths", "not supported"]);
 }

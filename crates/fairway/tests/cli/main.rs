@@ -3,7 +3,9 @@
 
 mod apply;
 mod peer_expressions;
+mod peer_mutations;
 mod peer_verdicts;
+mod products;
 mod testing;
 
 use std::{
@@ -38,6 +40,12 @@ impl Folder {
             Command::new(program.as_ref()).current_dir(self.0.path()).args(arguments).stdin(stdin).output().unwrap();
         let text = |bytes| String::from_utf8(bytes).unwrap();
         Run { code: output.status.code().unwrap(), stdout: text(output.stdout), stderr: text(output.stderr) }
+    }
+
+    /// The documents of a file.
+    fn read(&self, name: &str) -> Vec<fairway_manifest::Value> {
+        let documents = fairway_manifest::read(&fs::read_to_string(self.0.path().join(name)).unwrap()).unwrap();
+        documents.into_iter().map(|document| document.value).filter(|value| !value.is_null()).collect()
     }
 
     /// Runs fairway, which must exit with `code` and print each of `expected` somewhere.

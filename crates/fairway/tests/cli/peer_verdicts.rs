@@ -1,4 +1,4 @@
-//! Seeded random patterns and conditions, judged by `kyverno apply` and by ours.
+//! Seeded random patterns, conditions and Pods, judged by `kyverno apply` and by ours.
 
 use std::collections::BTreeMap;
 
@@ -9,18 +9,22 @@ use xtask::tools;
 use crate::{FAIRWAY, Folder};
 
 /// Set `SEED` to explore others.
-fn random() -> Rng {
+pub(crate) fn random() -> Rng {
     Rng::with_seed(std::env::var("SEED").map_or(1, |seed| seed.parse().unwrap()))
 }
 
 fn compare(checks: &[Value], specs: &[Value]) {
-    let rule = |(index, check): (usize, &Value)| json!({"name": index.to_string(), "match": {"any": [{"resources": {"kinds": ["Thing"]}}]}, "validate": check});
+    compare_as(["a.test/v1", "Thing"], checks, specs);
+}
+
+fn compare_as([version, kind]: [&str; 2], checks: &[Value], specs: &[Value]) {
+    let rule = |(index, check): (usize, &Value)| json!({"name": index.to_string(), "match": {"any": [{"resources": {"kinds": [kind]}}]}, "validate": check});
     let policy = json!({"apiVersion": "kyverno.io/v1", "kind": "ClusterPolicy", "metadata": {"name": "p"},
                         "spec": {"rules": checks.iter().enumerate().map(rule).collect::<Vec<_>>()}});
     let thing = |(index, spec): (usize, &Value)| {
         format!(
             "---\n{}\n",
-            json!({"apiVersion": "a.test/v1", "kind": "Thing", "metadata": {"name": index.to_string()}, "spec": spec})
+            json!({"apiVersion": version, "kind": kind, "metadata": {"name": index.to_string()}, "spec": spec})
         )
     };
     let folder = Folder::with(&[
@@ -44,7 +48,7 @@ fn compare(checks: &[Value], specs: &[Value]) {
     assert!(differences.is_empty(), "{}", differences.join("\n"));
 }
 
-fn pick(random: &mut Rng, choices: &Value) -> Value {
+pub(crate) fn pick(random: &mut Rng, choices: &Value) -> Value {
     random.choice(choices.as_array().unwrap()).unwrap().clone()
 }
 
@@ -174,4 +178,67 @@ fn operators_give_the_same_verdicts() {
             values.iter().flat_map(|key| values.iter().map(move |value| json!({"k": key, "v": value}))).collect();
         compare(&operators.split(' ').map(check).collect::<Vec<_>>(), &pairs);
     }
+}
+
+#[test]
+fn pod_security_gives_the_same_verdicts() {
+    let random = &mut random();
+    let pod_fields = json!([
+        {"hostPID": true}, {"hostNetwork": false}, {"os": {"name": "windows"}},
+        {"volumes": [{"name": "v", "hostPath": {"path": "/var/log"}}]},
+        {"volumes": [{"name": "v", "nfs": {"server": "a.test", "path": "/"}}]},
+        {"volumes": [{"name": "v", "emptyDir": {}}]},
+    ]);
+    let shared = [
+        ("runAsNonRoot", json!([true, false, null])),
+        ("runAsUser", json!([0, 1000])),
+        ("seccompProfile", json!([{"type": "Unconfined"}, {"type": "RuntimeDefault"}, null])),
+        ("seLinuxOptions", json!([{"type": "container_engine_t"}, {"type": "spc_t"}, {"role": "a"}, {"level": "s0"}])),
+        ("appArmorProfile", json!([{"type": "Unconfined"}, {"type": "RuntimeDefault"}])),
+    ];
+    let of_pod = [("sysctls", json!([[{"name": "net.ipv4.tcp_rmem", "value": "1"}], [{"name": "a.b", "value": "1"}]]))];
+    let of_container = [
+        ("privileged", json!([true, false])),
+        ("allowPrivilegeEscalation", json!([true, null])),
+        ("procMount", json!(["Default", "Unmasked"])),
+        (
+            "capabilities",
+            json!([null, {"drop": ["KILL"]}, {"drop": ["ALL"], "add": ["CHOWN"]}, {"drop": ["ALL"], "add": ["NET_RAW"]}]),
+        ),
+    ];
+    // Few fields stray from the restricted level, so that no violation hides behind another.
+    let strayed = |random: &mut Rng, mut context: Value, own: &[(&str, Value)]| {
+        for (key, choices) in shared.iter().chain(own) {
+            if random.u8(..16) == 0 {
+                context[key] = pick(random, choices);
+            }
+        }
+        context
+    };
+    let pod = |_| {
+        let mut spec = if random.u8(..4) == 0 { pick(random, &pod_fields) } else { json!({}) };
+        let context = json!({"runAsNonRoot": true, "seccompProfile": {"type": "RuntimeDefault"}});
+        spec["securityContext"] = strayed(random, context, &of_pod);
+        for (list, name) in [("containers", "app"), ("initContainers", "setup")] {
+            let context = json!({"allowPrivilegeEscalation": false, "capabilities": {"drop": ["ALL"]}});
+            spec[list] =
+                json!([{"name": name, "image": name, "securityContext": strayed(random, context, &of_container)}]);
+        }
+        spec
+    };
+    let exclusions = json!([
+        [],
+        [{"controlName": "Host Namespaces"}, {"controlName": "Sysctls"}, {"controlName": "SELinux"}],
+        [{"controlName": "Capabilities", "images": ["app"]}, {"controlName": "Seccomp", "images": ["*"]}],
+        [{"controlName": "HostPath Volumes", "restrictedField": "spec.volumes[*].hostPath", "values": ["/var/*"]},
+         {"controlName": "SELinux", "images": ["*"], "restrictedField": "spec.containers[*].securityContext.seLinuxOptions.type", "values": ["spc_t"]}],
+    ]);
+    let mut checks = Vec::new();
+    for (level, version) in
+        [("baseline", "v1.29"), ("baseline", "latest"), ("restricted", "v1.24"), ("restricted", "latest")]
+    {
+        let check = |exclude| json!({"podSecurity": {"level": level, "version": version, "exclude": exclude}});
+        checks.extend(exclusions.as_array().unwrap().iter().map(check));
+    }
+    compare_as(["v1", "Pod"], &checks, &(0..120).map(pod).collect::<Vec<_>>());
 }

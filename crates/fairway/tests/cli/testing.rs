@@ -36,7 +36,8 @@ fn a_test_that_cannot_be_run_as_written_fails() {
     let result = "- {policy: require-team, rule: team-label, result: pass";
     for (text, cause) in [
         (test_of(&format!("{result}, resource: shop}}")), "did you mean `resources`"),
-        (test_of(&format!("{result}, patchedResources: a.yaml}}")), "`patchedResources` is not supported"),
+        (test_of(&format!("{result}, patchedResources: a.yaml}}")), "cannot read a.yaml"),
+        (test_of(&format!("{result}, isMutatingPolicy: true}}")), "`isMutatingPolicy` is not supported"),
         (test_of(""), "expects no `results`"),
     ] {
         Folder::with(&[("t.yaml", &text)]).check("test t.yaml", 1, &[cause]);

@@ -92,10 +92,8 @@ fn a_quantity_is_ordered_against_a_plain_number() {
 
 #[test]
 fn a_stored_rule_that_cannot_run_gives_an_error_for_what_it_matches() {
-    let broken = policy(
-        "",
-        "validate: {podSecurity: {level: baseline}}, exclude: {resources: {namespaces: [shop], selectr: {}}}",
-    );
+    let broken =
+        policy("", "validate: {cel: {expressions: [a]}}, exclude: {resources: {namespaces: [shop], selectr: {}}}");
     assert!(Stub::failing().outcome(&broken, "").starts_with("error: the rule cannot be run"));
     assert_eq!(Stub::failing().outcome(&broken, "object: {kind: Secret}"), "none");
 }

@@ -1,18 +1,26 @@
 //! Policies as data: each test is a small policy, a request, and what must come out.
 #![cfg(test)]
 
+mod assertions;
 mod checks;
+mod cleanup;
 mod confinement;
+mod exceptions;
+mod generation;
 mod matching;
+mod mutation;
+mod pod_security;
+mod settings;
 mod submission;
+mod targets;
 mod variables;
 
 use std::cell::RefCell;
 
 use fairway_manifest::{Gvk, Value, object};
 use fairway_policy::{
-    Answer, Compiled, Evaluation, FULL_STEPS, Finding, Need, Operation, Phase, Request, RuleKind, Setting, Severity,
-    World,
+    Answer, Compiled, Evaluation, FULL_STEPS, Finding, Need, Operation, Phase, Policy, Request, RuleKind, Setting,
+    Severity, World,
 };
 
 fn yaml(text: &str) -> Value {
@@ -21,7 +29,9 @@ fn yaml(text: &str) -> Value {
 
 /// A policy with one rule for Pods. Both arguments are the insides of flow maps, merged over the defaults.
 fn policy(spec: &str, rule: &str) -> Value {
-    let rule = yaml("{name: r, validate: {failureAction: Enforce}}").merged(&yaml(&format!("{{{rule}}}")));
+    let rule = yaml(&format!("{{{rule}}}"));
+    let validates = rule.get("mutate").or(rule.get("generate")).is_none();
+    let rule = yaml(if validates { "{name: r, validate: {failureAction: Enforce}}" } else { "name: r" }).merged(&rule);
     let rule =
         if rule.get("match").is_some() { rule } else { rule.merged(&yaml("match: {resources: {kinds: [Pod]}}")) };
     let spec = object! { "background": false, "rules": Value::array([rule]) }.merged(&yaml(&format!("{{{spec}}}")));
@@ -30,6 +40,14 @@ fn policy(spec: &str, rule: &str) -> Value {
 
 fn compile(policy: &Value) -> Compiled {
     fairway_policy::compile(policy, Setting::Cluster)
+}
+
+/// A policy that a cluster would accept.
+#[track_caller]
+fn sound(policy: &Value) -> Policy {
+    let compiled = compile(policy);
+    assert_eq!(compiled.problems(Severity::Error).next(), None, "{policy}");
+    compiled.policy
 }
 
 /// A request by alice to create a Pod in `shop`, with `fields` merged over it.
@@ -41,7 +59,7 @@ fn request(fields: &str) -> Request {
     Request::new(review.clone(), kind, Operation::parse(review.field("operation").text()).unwrap())
 }
 
-/// Answers every look-up alike, and remembers what it was made to fetch.
+/// Answers every look-up alike, but for leaving out stored objects of other kinds, and remembers what it was made to fetch.
 struct Stub {
     answer: Answer,
     fetched: RefCell<Vec<Need>>,
@@ -57,7 +75,10 @@ impl Stub {
     }
 
     fn findings(&self, policy: &Value, request: &Request) -> Vec<Finding> {
-        let policy = compile(policy).policy;
+        self.evaluate(&compile(policy).policy, request)
+    }
+
+    fn evaluate(&self, policy: &Policy, request: &Request) -> Vec<Finding> {
         let phase = match policy.rules[0].kind {
             RuleKind::Validate => Phase::Validate,
             RuleKind::Mutate => Phase::Mutate,
@@ -78,21 +99,26 @@ impl Stub {
         }
     }
 
-    /// `status: message` for each finding, or `none`.
     fn outcome(&self, policy: &Value, fields: &str) -> String {
-        let lines: Vec<_> = self
-            .findings(policy, &request(fields))
-            .iter()
-            .map(|found| format!("{}: {}", found.status.name(), found.message()))
-            .collect();
-        if lines.is_empty() { "none".to_owned() } else { lines.join("\n") }
+        summary(&self.findings(policy, &request(fields)))
     }
 }
 
 impl World for Stub {
     fn answer(&self, need: &Need) -> Option<Answer> {
-        self.fetched.borrow().contains(need).then(|| self.answer.clone())
+        self.fetched.borrow().contains(need).then(|| match (need, &self.answer) {
+            (Need::Objects(selection), Answer::Found(all)) => Answer::Found(Value::array(
+                all.items().iter().filter(|one| selection.kind.covers_parent(&Gvk::of(one))),
+            )),
+            _ => self.answer.clone(),
+        })
     }
+}
+
+/// `status: message` for each finding, or `none`.
+fn summary(findings: &[Finding]) -> String {
+    let lines: Vec<_> = findings.iter().map(|found| format!("{}: {}", found.status.name(), found.message())).collect();
+    if lines.is_empty() { "none".to_owned() } else { lines.join("\n") }
 }
 
 /// The rule is valid, and its outcome starts with `expected`.

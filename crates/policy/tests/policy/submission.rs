@@ -45,14 +45,67 @@ fn a_mistake_is_refused_once_with_its_path() {
 
 #[test]
 fn what_is_not_built_is_refused_by_name() {
-    for (spec, rule, name) in [
-        ("", "validate: null, mutate: {patchStrategicMerge: {a: b}}", "mutate"),
-        ("", "validate: {cel: {expressions: [a]}}", "cel"),
-        ("", "context: [{name: a, apiCall: {service: {url: a}}}], validate: {deny: {}}", "service"),
-        ("webhookConfiguration: {matchConditions: [a]}", "validate: {deny: {}}", "matchConditions"),
+    for (rule, name) in [
+        ("validate: null, verifyImages: [{imageReferences: [a]}]", "verifyImages"),
+        ("validate: {cel: {expressions: [a]}}", "cel"),
+        ("context: [{name: a, imageRegistry: {reference: a}}], validate: {deny: {}}", "imageRegistry"),
     ] {
-        reports(Severity::Error, spec, rule, &format!("`{name}` is not supported"));
+        reports(Severity::Error, "", rule, &format!("`{name}` is not supported"));
     }
+}
+
+#[test]
+fn a_mistake_in_a_mutation_is_refused() {
+    for (mutate, expected) in [
+        ("patchStrategicMerge: {a: b}, patchesJson6902: '[]'", "only one of `patchStrategicMerge`, `patchesJson6902`"),
+        ("patchStrategicMerge: [a]", "patchStrategicMerge: expected a map"),
+        ("patchStrategicMerge: {a: '{{ target.a }}'}", "unknown variable `target`"),
+        ("patchesJson6902: '[{op: add'", "the patch cannot be read"),
+        ("patchesJson6902: '[{op: append, path: /a}]'", "each with a `path` and an `op`"),
+        ("patchesJson6902: '{op: add, path: /a}'", "expected a list"),
+        ("foreach: [{list: request.object.a}]", "foreach[0]: one of `patchStrategicMerge`"),
+        ("foreach: [{list: request.object.a, order: Up, patchStrategicMerge: {a: b}}]", "order: `Up` is not one of"),
+        ("mutateExistingOnPolicyUpdate: true, patchStrategicMerge: {a: b}", "needs `targets`"),
+        ("targets: [{name: a}], patchStrategicMerge: {a: b}", "targets[0]: `kind` is missing"),
+        ("targets: [{kind: Pod, name: '{{ target.a }}'}], patchStrategicMerge: {a: b}", "unknown variable `target`"),
+    ] {
+        reports(Severity::Error, "", &format!("mutate: {{{mutate}}}"), expected);
+    }
+    let mutate = "mutate: {patchStrategicMerge: {a: b}}";
+    reports(Severity::Error, "", &format!("{mutate}, validate: {{deny: {{}}}}"), "only one of `validate`, `mutate`");
+    reports(Severity::Error, "admission: false, background: true", mutate, "only a policy of validate rules");
+}
+
+#[test]
+fn a_mistake_in_a_generation_is_refused() {
+    for (generate, expected) in [
+        ("kind: Secret, name: a", "`apiVersion` is missing"),
+        ("apiVersion: v1, name: a", "`kind` is missing"),
+        ("apiVersion: v1, kind: Secret", "`name` is missing"),
+        ("apiVersion: v1, kind: Secret, name: a, data: {a: b}, clone: {name: b}", "only one of `data`, `clone`"),
+        ("data: {a: b}, foreach: [{list: request.object.a, apiVersion: v1, kind: Secret, name: a}]", "only one of"),
+        ("foreach: [{list: request.object.a, apiVersion: v1, kind: Secret}]", "foreach[0]: `name` is missing"),
+        ("apiVersion: v1, kind: Secret, name: a, synchronise: true", "did you mean `synchronize`"),
+    ] {
+        reports(Severity::Error, "", &format!("generate: {{{generate}}}"), expected);
+    }
+}
+
+#[test]
+fn a_mistake_in_a_standard_or_an_assertion_is_refused() {
+    for (standard, expected) in [
+        ("level: strict", "`strict` is not one of"),
+        ("level: baseline, version: '1.30'", "version: `1.30` is not `latest`"),
+        ("level: baseline, exclude: [{controlName: Secomp}]", "did you mean `Seccomp`"),
+        ("level: baseline, exclude: [{controlName: Volume Types}]", "the baseline level has no such control"),
+        ("level: baseline, exclude: [{controlName: Capabilities}]", "exclude.images must be specified"),
+        ("level: baseline, exclude: [{controlName: Sysctls, images: [a]}]", "exclude.images must not be specified"),
+        ("level: baseline, exclude: [{controlName: Sysctls, values: [a]}]", "restrictedField is required"),
+        ("level: baseline, exclude: [{controlName: Sysctls, restrictedField: a}]", "values is required"),
+    ] {
+        reports(Severity::Error, "", &format!("validate: {{podSecurity: {{{standard}}}}}"), expected);
+    }
+    reports(Severity::Error, "", "validate: {assert: {object: {(a ||): 1}}}", "invalid expression `a ||`");
 }
 
 #[test]
