@@ -8,7 +8,7 @@ use std::{
     sync::{Mutex, MutexGuard, PoisonError},
 };
 
-use anyhow::ensure;
+use anyhow::{Context, ensure};
 use rcgen::{CertificateParams, DnType, KeyPair};
 use serde_json::json;
 use tempfile::TempDir;
@@ -41,6 +41,15 @@ pub fn take_turn() -> MutexGuard<'static, ()> {
 
 impl ControlPlane {
     pub fn start() -> anyhow::Result<Self> {
+        Self::start_with(tools::program)
+    }
+
+    /// One of the oldest version that is supported.
+    pub fn start_oldest() -> anyhow::Result<Self> {
+        Self::start_with(|name| Ok(tools::OLDEST_SERVER.install()?.join(name)))
+    }
+
+    fn start_with(server: fn(&str) -> anyhow::Result<PathBuf>) -> anyhow::Result<Self> {
         let folder = tempfile::Builder::new()
             .prefix("fairway-")
             .permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700))
@@ -53,7 +62,7 @@ impl ControlPlane {
             "--data-dir=etcd --unsafe-no-fsync --logger=zap --listen-client-urls={client} --advertise-client-urls={client} \
              --listen-peer-urls={peer} --initial-advertise-peer-urls={peer} --initial-cluster=default={peer}"
         );
-        plane.run("etcd", &etcd, None)?;
+        plane.run(&tools::program("etcd")?, &etcd, None)?;
         let api_server = format!(
             "--etcd-servers={client} --bind-address=127.0.0.1 --advertise-address=127.0.0.1 --secure-port={port} \
              --tls-cert-file=server.crt --tls-private-key-file=server.key --client-ca-file=admin.crt --authorization-mode=RBAC \
@@ -61,10 +70,10 @@ impl ControlPlane {
              --service-account-key-file=server.crt --service-cluster-ip-range=10.96.0.0/16 \
              --endpoint-reconciler-type=none --allow-privileged"
         );
-        plane.run("kube-apiserver", &api_server, Some("get --raw /readyz"))?;
+        plane.run(&server("kube-apiserver")?, &api_server, Some("get --raw /readyz"))?;
         let controllers = "--kubeconfig=kubeconfig --secure-port=0 --leader-elect=false --use-service-account-credentials \
                            --service-account-private-key-file=server.key --root-ca-file=server.crt --kube-api-qps=200 --kube-api-burst=400";
-        plane.run("kube-controller-manager", controllers, Some("get serviceaccount default"))?;
+        plane.run(&server("kube-controller-manager")?, controllers, Some("get serviceaccount default"))?;
         Ok(plane)
     }
 
@@ -74,6 +83,15 @@ impl ControlPlane {
 
     pub fn kubeconfig(&self) -> PathBuf {
         self.folder().join("kubeconfig")
+    }
+
+    /// Writes a kubeconfig for a ServiceAccount, and returns its path.
+    pub fn kubeconfig_of(&self, namespace: &str, account: &str) -> anyhow::Result<PathBuf> {
+        let token = self.must(&format!("create token {account} --namespace={namespace}"), "")?;
+        let mut config: serde_json::Value = serde_json::from_slice(&fs::read(self.kubeconfig())?)?;
+        *config.pointer_mut("/users/0/user").context("the kubeconfig has no user")? = json!({"token": token.trim()});
+        let path = self.folder().join(format!("kubeconfig-{account}"));
+        Ok(fs::write(&path, config.to_string()).map(|()| path)?)
     }
 
     /// Runs kubectl as an administrator. The arguments are split at spaces, and `input` is its standard input.
@@ -115,8 +133,8 @@ impl ControlPlane {
         self.must(&format!("wait --for=create serviceaccount/default --namespace={name}"), "").map(drop)
     }
 
-    fn run(&mut self, name: &str, arguments: &str, ready_when: Option<&str>) -> anyhow::Result<()> {
-        let mut command = Command::new(tools::program(name)?);
+    fn run(&mut self, program: &Path, arguments: &str, ready_when: Option<&str>) -> anyhow::Result<()> {
+        let (mut command, name) = (Command::new(program), program.file_name().unwrap_or_default().display());
         command.current_dir(self.folder()).args(arguments.split_whitespace());
         let mut process = Process::start(&mut command, &self.folder().join(format!("{name}.log")))?;
         process.wait_until(|| ready_when.is_none_or(|check| self.must(check, "").is_ok()))?;

@@ -2,6 +2,7 @@
 
 pub mod control_plane;
 pub mod process;
+pub mod release;
 pub mod repository;
 pub mod server;
 pub mod tools;

@@ -1,7 +1,8 @@
-//! The project's chores: `cargo xtask demo`, `test` and `bench`.
+//! The project's chores: `cargo xtask demo`, `test`, `bench`, `image` and `generate`.
 
 mod bench;
 mod demo;
+mod image;
 
 use std::{path::PathBuf, process::Stdio};
 
@@ -22,16 +23,26 @@ enum Chore {
     },
     /// Measure Fairway beside the Kyverno CLI and Argo CD
     Bench(bench::Arguments),
+    /// Build a container image from this machine's programs, with no daemon and no pull
+    Image(image::Arguments),
+    /// Write the chart's CRDs
+    Generate,
 }
 
 fn main() -> anyhow::Result<()> {
     match Chore::parse() {
         Chore::Demo => demo::run(&build("dev")?),
         Chore::Bench(arguments) => bench::run(&arguments),
+        Chore::Image(arguments) => image::run(&arguments),
+        Chore::Generate => {
+            let output = std::process::Command::new(build("dev")?).arg("crds").output()?;
+            ensure!(output.status.success(), "`fairway crds` failed");
+            Ok(std::fs::write(xtask::release::chart().join("generated/crds.yaml"), output.stdout)?)
+        }
         Chore::Test { arguments } => {
             tools::CONTROL_PLANE
                 .iter()
-                .chain([&tools::KYVERNO, &tools::ARGOCD])
+                .chain([&tools::KYVERNO, &tools::ARGOCD, &tools::HELM_3, &tools::HELM_4, &tools::OLDEST_SERVER])
                 .try_for_each(|package| package.install().map(drop))?;
             ensure!(
                 cargo().args(["test", "--workspace", "--locked"]).args(arguments).status()?.success(),

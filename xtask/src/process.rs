@@ -10,7 +10,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use anyhow::{Context, bail};
+use anyhow::{Context, bail, ensure};
 
 /// It is killed when this is dropped.
 pub struct Process {
@@ -31,6 +31,22 @@ impl Process {
 
     pub fn id(&self) -> u32 {
         self.child.id()
+    }
+
+    /// Sends it a signal, such as TERM.
+    pub fn signal(&self, name: &str) -> anyhow::Result<()> {
+        ensure!(
+            Command::new("sh").args(["-c", "kill -s $0 $1", name, &self.id().to_string()]).status()?.success(),
+            "cannot send {name}"
+        );
+        Ok(())
+    }
+
+    /// Ends it as a kubelet would, and waits for that.
+    pub fn terminate(mut self) -> anyhow::Result<()> {
+        self.signal("TERM")?;
+        ensure!(eventually(|| !matches!(self.child.try_wait(), Ok(None))), "it did not end");
+        Ok(())
     }
 
     pub fn log(&self) -> String {

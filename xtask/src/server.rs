@@ -19,13 +19,14 @@ pub struct Server {
     pub process: Option<Process>,
     pub kubeconfig: PathBuf,
     pub webhook_port: u16,
-    /// The port in the registration. It differs from `webhook_port` only to test an unreachable webhook.
+    /// The port in the registration. It differs from `webhook_port` behind a balancer, or to be unreachable.
     pub registered_port: u16,
     pub api_port: u16,
-    components: &'static str,
+    /// Given besides the namespace and the addresses.
+    pub flags: Vec<String>,
     binary: PathBuf,
     log: PathBuf,
-    health_port: u16,
+    pub health_port: u16,
 }
 
 /// Installs the CRDs and the namespace.
@@ -38,22 +39,27 @@ pub fn prepare(binary: &Path, plane: &ControlPlane) -> anyhow::Result<()> {
 
 impl Server {
     /// Prepares the cluster, starts the server, and waits until it is ready.
-    pub fn install(binary: &Path, plane: &ControlPlane, components: &'static str) -> anyhow::Result<Self> {
+    pub fn install(binary: &Path, plane: &ControlPlane, components: &str) -> anyhow::Result<Self> {
         prepare(binary, plane)?;
+        let mut server = Self::new(binary, plane, vec![format!("--components={components}")])?;
+        server.start()?;
+        Ok(server)
+    }
+
+    /// One that is not started yet, with ports of its own.
+    pub fn new(binary: &Path, plane: &ControlPlane, flags: Vec<String>) -> anyhow::Result<Self> {
         let port = free_port()?;
-        let mut server = Self {
+        Ok(Self {
             process: None,
             kubeconfig: plane.kubeconfig(),
             webhook_port: port,
             registered_port: port,
             api_port: free_port()?,
-            components,
+            flags,
             binary: binary.to_owned(),
             log: plane.folder().join("fairway.log"),
             health_port: free_port()?,
-        };
-        server.start()?;
-        Ok(server)
+        })
     }
 
     pub fn start(&mut self) -> anyhow::Result<()> {
@@ -74,9 +80,9 @@ impl Server {
             .env_remove("KUBERNETES_SERVICE_HOST")
             .env("TMPDIR", self.log.with_file_name(""))
             .arg("serve")
+            .args(&self.flags)
             .args([
                 format!("--namespace={NAMESPACE}"),
-                format!("--components={}", self.components),
                 format!("--api-listen=127.0.0.1:{}", self.api_port),
                 format!("--health-listen=127.0.0.1:{}", self.health_port),
                 format!("--webhook-listen=127.0.0.1:{}", self.webhook_port),

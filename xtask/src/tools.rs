@@ -32,6 +32,25 @@ pub const CONTROL_PLANE: [Package; 3] = [
     },
 ];
 
+/// The oldest Kubernetes that is supported.
+pub const OLDEST_SERVER: Package = Package {
+    file: "kubernetes-server-1.25.3-h449c3f6_0.conda",
+    sha256: "3b8410040ff355d871ce90bcbccc6fba8482d097411da99a73d7bfb7e13bf264",
+    programs: &["kube-apiserver", "kube-controller-manager"],
+};
+
+pub const HELM_3: Package = Package {
+    file: "kubernetes-helm-3.19.0-h519d9b9_0.conda",
+    sha256: "fe3c66055645592d83f85603ad03392cb1df5fa205786f6b3dd5e8548009a899",
+    programs: &["helm"],
+};
+
+pub const HELM_4: Package = Package {
+    file: "kubernetes-helm-4.2.0-h519d9b9_0.conda",
+    sha256: "3ffe57d53a8e727ac8c896efad0c2cd334bda2aa9d79332a0b63beccbbff693b",
+    programs: &["helm"],
+};
+
 pub const KYVERNO: Package = Package {
     file: "kyverno-cli-1.17.1-hfc2019e_0.conda",
     sha256: "0d7c964c4e00883296a14f30045359565ffc4790445664bd0b819a3c3794c798",

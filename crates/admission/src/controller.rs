@@ -21,7 +21,7 @@ use crate::{
     status,
 };
 
-const LEASE: &str = "kyverno";
+pub(crate) const LEASE: &str = "kyverno";
 const RECHECK: Duration = Duration::from_secs(60);
 const RETRY: Duration = Duration::from_secs(1);
 /// How long the API server gets to pick up a registration.
@@ -34,6 +34,7 @@ pub(crate) struct Controller {
     pub(crate) engine: Arc<Engine>,
     pub(crate) options: Arc<Options>,
     pub(crate) identity: Arc<Identity>,
+    pub(crate) tokens: crate::caller::Tokens,
 }
 
 /// What earlier rounds established. Whatever may have gone stale is cleared.
@@ -106,6 +107,7 @@ impl Controller {
         let (mut policies, mut discovery) = (self.engine.policies.clone(), self.engine.discovery.clone());
         let [mut mutating, mut validating] = Stage::ALL
             .map(|stage| Mirror::start(&self.engine.cluster, Watched::metadata(stage.collection()), |_, _| ()));
+        let mut tokens = self.tokens.known.clone();
         if bundle.wait_for(|bundle| !bundle.is_empty()).await.is_err() {
             pending::<()>().await;
         }
@@ -118,6 +120,7 @@ impl Controller {
                 _ = policies.changed() => {}
                 _ = discovery.changed() => {}
                 _ = bundle.changed() => {}
+                _ = tokens.changed() => {}
                 () = mutating.changed() => drop(known.confirmed.remove(&Stage::Mutating)),
                 () = validating.changed() => drop(known.confirmed.remove(&Stage::Validating)),
                 () = tokio::time::sleep_until(wake) => (known, recheck) = (Known::default(), Instant::now() + RECHECK),
@@ -145,6 +148,7 @@ impl Controller {
     /// Succeeds once the API server calls us under the registration that `loaded` needs.
     async fn register(&self, loaded: &Loaded, ca_bundle: &str, known: &mut Known) -> anyhow::Result<()> {
         let (cluster, discovery, settings) = (&self.engine.cluster, self.engine.kinds(), &*loaded.settings);
+        let suffix = self.tokens.suffix().context("the Lease has not been seen yet")?;
         let conditions =
             loaded.set.policies().iter().map(|policy| &policy.match_conditions).chain([&settings.match_conditions]);
         for conditions in conditions.filter(|conditions| !conditions.is_empty()).collect::<Vec<&Value>>() {
@@ -166,7 +170,7 @@ impl Controller {
             let (address, namespace) = (&self.options.address, &self.engine.options.namespace);
             let endpoint = Endpoint { address, namespace, ca_bundle, settings, owner, stage };
             let is_sound = |conditions: &Value| known.objections.get(&conditions.digest()).is_none_or(Result::is_ok);
-            let resources = endpoint.for_resources(loaded, &discovery, is_sound);
+            let resources = endpoint.for_resources(loaded, &discovery, &suffix, is_sound);
             if known.confirmed.get(&stage) != Some(&resources) {
                 known.confirmed.remove(&stage);
                 // The API server learns of both through one watch, in order. So when the second one's probe matches

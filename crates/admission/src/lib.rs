@@ -1,6 +1,7 @@
 //! The admission webhooks: their server, certificates and registration, and the status of policies.
 
 mod audience;
+mod caller;
 mod certificates;
 mod controller;
 mod coverage;
@@ -40,18 +41,19 @@ pub struct Options {
 /// The registration stays behind, so that what policies guard is not left open while we are away.
 pub async fn serve(engine: Arc<Engine>, options: Options) -> anyhow::Result<()> {
     let (socket, options) = (fairway_server::bind(options.webhook_listen).await?, Arc::new(options));
-    let identity = Arc::new(Identity::default());
+    let (identity, tokens) = (Arc::new(Identity::default()), caller::Tokens::follow(&engine));
     let webhook = Arc::new(Webhook {
         engine: engine.clone(),
         options: options.clone(),
         events: Events::start(&engine.cluster, "kyverno-admission"),
         results: relay::sender(engine.clone()),
         recorder: Recorder::start(&engine),
+        tokens: tokens.clone(),
         requests: metrics::expose(&engine),
     });
     let tls = fairway_server::acceptor(identity.clone())?;
     tracing::info!("the webhook listens on {}", options.webhook_listen);
-    let controller = Controller { engine: engine.clone(), options, identity };
+    let controller = Controller { engine: engine.clone(), options, identity, tokens };
     let server = fairway_server::serve(socket, Some(tls), engine.shutdown.clone(), move |request| {
         webhook.clone().respond(request)
     });

@@ -64,6 +64,7 @@ impl Endpoint<'_> {
         &self,
         loaded: &Loaded,
         discovery: &Discovery,
+        path_suffix: &str,
         is_sound: impl Fn(&Value) -> bool,
     ) -> Value {
         let all = || loaded.set.policies().iter().map(|policy| &**policy);
@@ -86,7 +87,7 @@ impl Endpoint<'_> {
             let own = object! {
                 "failurePolicy": format!("{:?}", audience.failure_policy()),
                 "timeoutSeconds": policies.iter().map(|policy| policy.timeout_seconds).max(),
-                "namespaceSelector": self.namespace_selector(&audience),
+                "namespaceSelector": self.namespace_selector(&audience, single),
                 "objectSelector": self.settings.selectors.field("objectSelector").compact(),
                 "matchConditions": own_conditions.cloned().unwrap_or_else(|| self.shared_conditions(&is_sound)),
             };
@@ -94,7 +95,8 @@ impl Endpoint<'_> {
             let name = name.unwrap_or_else(|| {
                 format!("{}.kyverno.svc-{:x}", self.stage.verb(), Value::from(audience.to_string()).digest())
             });
-            (!rules.is_empty()).then(|| self.webhook(&name, &audience.to_string(), rules).merged(&own.compact()))
+            (!rules.is_empty())
+                .then(|| self.webhook(&name, &format!("{audience}{path_suffix}"), rules).merged(&own.compact()))
         };
         let [name, _] = self.stage.names();
         self.configuration(&name, shared.map(|group| (group, None)).chain(singles).filter_map(webhook))
@@ -144,16 +146,22 @@ impl Endpoint<'_> {
         wanted
     }
 
-    fn namespace_selector(&self, audience: &Audience) -> Value {
+    /// A tenant's match conditions can fail a request, so they are asked only about its own namespace.
+    fn namespace_selector(&self, audience: &Audience, single: Option<&Policy>) -> Value {
         if matches!(audience.group, Group::OwnNamespace) {
             return selector(NAMESPACE_LABEL, "In", [self.namespace]);
         }
         let skipped: BTreeSet<&str> = self.settings.skipped_namespaces().chain([self.namespace]).collect();
         let (given, own) =
             (self.settings.selectors.field("namespaceSelector"), selector(NAMESPACE_LABEL, "NotIn", skipped));
-        given
-            .compact()
-            .with(&["matchExpressions"], [given, &own].map(|one| one.field("matchExpressions").items()).concat().into())
+        let tenant: Value = single
+            .and_then(|policy| policy.namespace.as_deref())
+            .map(|home| selector(NAMESPACE_LABEL, "In", [home]))
+            .into();
+        given.compact().with(
+            &["matchExpressions"],
+            [given, &own, &tenant].map(|one| one.field("matchExpressions").items()).concat().into(),
+        )
     }
 
     fn shared_conditions(&self, is_sound: impl Fn(&Value) -> bool) -> Value {

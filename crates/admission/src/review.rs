@@ -21,6 +21,8 @@ const MAX_MESSAGE_BYTES: usize = 16 << 10;
 struct Review<'a> {
     webhook: &'a Webhook,
     request: &'a Request,
+    /// Another caller gets a verdict, but nothing comes of its request.
+    is_api_server: bool,
     policies: Vec<&'a Policy>,
     session: Session,
     now: Timestamp,
@@ -31,6 +33,7 @@ pub(crate) async fn judge(
     webhook: &Webhook,
     request: &Request,
     audience: &Audience,
+    is_api_server: bool,
     loaded: &Loaded,
     deadline: Instant,
 ) -> Result<Verdict, String> {
@@ -40,13 +43,15 @@ pub(crate) async fn judge(
     }
     let is_asked = |policy: &&Policy| audience.includes(policy) && !is_own_removal(policy, request);
     let policies = loaded.set.candidates(request).map(|policy| &**policy).filter(is_asked).collect();
-    let review = Review { webhook, request, policies, session, now: Timestamp::now() };
+    let review = Review { webhook, request, is_api_server, policies, session, now: Timestamp::now() };
     if audience.stage == Stage::Mutating {
         return Ok(review.mutate().await);
     }
     let (verdict, findings) = review.validate().await;
     if !request.is_dry_run() {
-        review.publish(&findings, verdict.denial.is_some());
+        if is_api_server {
+            review.publish(&findings, verdict.denial.is_some());
+        }
         if verdict.denial.is_none() {
             Box::pin(review.defer(matches!(audience.group, Group::Shared(FailurePolicy::Ignore)))).await?;
         }
@@ -101,7 +106,7 @@ fn is_own_removal(policy: &Policy, request: &Request) -> bool {
 impl<'a> Review<'a> {
     /// Each policy finds the object as those before it left it. One that gives an error changes nothing.
     async fn mutate(&self) -> Verdict {
-        let (mut verdict, mut current) = (Verdict::default(), None::<Request>);
+        let (mut verdict, mut current, mut results) = (Verdict::default(), None::<Request>, Vec::new());
         for policy in &self.policies {
             let findings =
                 self.session.judge(policy, Phase::Mutate, current.as_ref().unwrap_or(self.request), self.now).await;
@@ -109,7 +114,23 @@ impl<'a> Review<'a> {
             let last = findings.iter().rev().find_map(Finding::patched);
             if let Some(object) = last.filter(|_| findings.iter().all(|finding| finding.status != Status::Error)) {
                 current = Some(self.request.with_object(object));
+                for finding in findings.iter().filter(|finding| finding.patched().is_some()) {
+                    verdict.warnings.extend(policy.emit_warning.then(|| warning(policy, finding, &finding.message())));
+                    results
+                        .extend(policy.is_reported.then(|| policy.result(finding, object, FROM_ADMISSION, self.now)));
+                }
             }
+        }
+        let is_lasting = self.is_api_server
+            && verdict.denial.is_none()
+            && !self.request.is_dry_run()
+            && !self.request.subject.name().is_empty();
+        if let Some(patched) = current.as_ref().filter(|_| is_lasting && !results.is_empty()) {
+            drop(
+                self.webhook
+                    .results
+                    .try_send(evidence::of_mutation(self.request, patched).with(&["results"], results.into())),
+            );
         }
         verdict.patch = current
             .map(|patched| fairway_merge::json_patch::between(&self.request.subject, &patched.subject))
@@ -172,6 +193,9 @@ impl<'a> Review<'a> {
             deleted = None;
         }
         for entry in deleted.into_iter().chain((!rules.is_empty()).then(|| triggers::for_rules(self.request, &rules))) {
+            if !self.is_api_server {
+                return Err("the call lacks the token of the registration, so it sets off no rule".to_owned());
+            }
             recorder.record(&entry).await?;
         }
         Ok(())
@@ -181,6 +205,10 @@ impl<'a> Review<'a> {
 fn blocks(policy: &Policy, finding: &Finding) -> bool {
     (finding.action == Action::Enforce || finding.kind == RuleKind::Mutate)
         && (finding.status == Status::Fail || policy.failure_policy == FailurePolicy::Fail)
+}
+
+fn warning(policy: &Policy, finding: &Finding, message: &str) -> String {
+    format!("policy {}.{}: {message}", policy.name, finding.rule)
 }
 
 fn add(verdict: &mut Verdict, policy: &Policy, findings: &[Finding], request: &Request) {
@@ -196,7 +224,7 @@ fn add(verdict: &mut Verdict, policy: &Policy, findings: &[Finding], request: &R
             }
             denial.extend(["\n  ", &finding.rule, ": ", &as_yaml(message.trim_end())]);
         } else if policy.emit_warning {
-            verdict.warnings.push(format!("policy {}.{}: {message}", policy.name, finding.rule));
+            verdict.warnings.push(warning(policy, finding, message));
         }
         // A message may quote a Secret, so it goes to the requester alone.
         tracing::info!(

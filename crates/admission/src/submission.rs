@@ -145,18 +145,18 @@ impl Remarks {
             let changed = ["match", "exclude", "context", "preconditions"]
                 .into_iter()
                 .find(|key| before.field(key) != after.field(key));
-            if let Some(key) =
-                changed.filter(|_| was.field("synchronize").is_true() && is.field("synchronize").is_true())
+            let is_retargeted = ["apiVersion", "kind", "name", "namespace", "clone", "cloneList"]
+                .iter()
+                .any(|key| was.field(key) != is.field(key));
+            if let Some(key) = changed
+                .filter(|_| !is_retargeted && was.field("synchronize").is_true() && is.field("synchronize").is_true())
             {
                 self.errors.push(format!(
                     "changes of immutable fields of a rule spec in a generate rule is disallowed: a change to `{key}` of the rule \
                      {name} could delete what it has generated; turn `synchronize` off for the change"
                 ));
             }
-            if ["apiVersion", "kind", "name", "namespace", "clone", "cloneList"]
-                .iter()
-                .any(|key| was.field(key) != is.field(key))
-            {
+            if is_retargeted {
                 self.warnings.push(format!(
                     "no synchronization will be performed to the old target resource upon policy updates: rule {name}"
                 ));

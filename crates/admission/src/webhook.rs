@@ -31,6 +31,7 @@ pub(crate) struct Webhook {
     /// To the reports controller.
     pub(crate) results: mpsc::Sender<Value>,
     pub(crate) recorder: Recorder,
+    pub(crate) tokens: crate::caller::Tokens,
     pub(crate) requests: Arc<Requests>,
 }
 
@@ -61,13 +62,16 @@ impl Webhook {
             TTL_PATH => submission::check_ttl(&review),
             PROBE_PATH => Verdict { denial: Some(PROBE_ANSWER.to_owned()), ..Verdict::default() },
             path => {
+                let (path, is_api_server) = self.tokens.check(path).await;
                 let audience = Audience::parse(path).ok_or_else(|| (StatusCode::NOT_FOUND, "not found".to_owned()))?;
                 let (loaded, unavailable) =
                     (self.engine.loaded(), |cause: String| (StatusCode::SERVICE_UNAVAILABLE, cause));
                 let request = review::read_request(self, review, &loaded).map_err(unavailable)?;
                 // Look-ups end a little before the API server gives up, so that the answer can say which one was slow.
                 let deadline = began + timeout_in(head.uri.query()).mul_f32(0.9);
-                let verdict = review::judge(self, &request, &audience, &loaded, deadline).await.map_err(unavailable)?;
+                let verdict = review::judge(self, &request, &audience, is_api_server, &loaded, deadline)
+                    .await
+                    .map_err(unavailable)?;
                 self.requests.count(audience.stage, &request, verdict.denial.is_none(), began.elapsed());
                 verdict
             }

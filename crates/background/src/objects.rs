@@ -105,6 +105,13 @@ impl Objects {
         Ok(found)
     }
 
+    /// The object that has this name now, whatever its UID.
+    pub(crate) fn named(&self, id: Id) -> Option<Id> {
+        let (_, mirror) = self.0.get(&(id.group.clone(), id.kind.clone()))?.first()?;
+        let uid = mirror.read_last(|all| Some(all.get(&(id.namespace.clone(), id.name.clone()))?.uid.clone()))?;
+        Some(Id { uid, ..id })
+    }
+
     /// Those of the wanted kinds, in one namespace or in all.
     pub(crate) fn ids(&self, is_wanted: impl Fn(&Gvk) -> bool, namespace: Option<&Text>) -> Vec<Id> {
         let start: Key = (namespace.cloned().unwrap_or_default(), Text::default());

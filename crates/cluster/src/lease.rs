@@ -70,7 +70,7 @@ impl Lease {
         Mirror::start(&self.cluster, Watched::named(&self.collection(), self.name), |lease, _| lease.clone())
     }
 
-    fn collection(&self) -> String {
+    pub fn collection(&self) -> String {
         format!("/apis/coordination.k8s.io/v1/namespaces/{}/leases", self.namespace)
     }
 

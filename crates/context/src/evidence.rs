@@ -22,6 +22,21 @@ pub fn of(request: &Request) -> Value {
     object! { "object": new.reference().merged(&kind).compact(), "after": old.meta("resourceVersion"), "fields": fields }.compact()
 }
 
+/// An object that is being created has no UID yet while it is mutated. It is known by its name and by what was done to it.
+pub fn of_mutation(request: &Request, patched: &Request) -> Value {
+    if request.operation != Operation::Create {
+        return of(patched);
+    }
+    let mut fields = Vec::new();
+    changes(&request.subject, &patched.subject, &[], &mut fields);
+    // The API server goes on to fill in defaults, so only what cannot hold any is compared.
+    fields.retain(|field| {
+        let value = patched.subject.at(&field.field("path").texts().collect::<Vec<&str>>());
+        value.as_array().is_none() && value.as_object().is_none() && !value.is_null()
+    });
+    of(patched).without(&["object", "uid"]).with(&["fields"], fields.into())
+}
+
 pub fn is_shown_by(evidence: &Value, object: &Value) -> bool {
     let is_there = |field: &Value| {
         digest(object.at(&field.field("path").texts().collect::<Vec<&str>>())) == *field.field("digest")

@@ -29,6 +29,37 @@ pub fn apply(document: &Value, operation: &Value) -> Result<Value, String> {
     patched.map_err(|cause| format!("`{name}` at `{pointer}`: {cause}"))
 }
 
+/// The operations, less those that would add to lists what an earlier pass has added, and those that work on that.
+pub fn without_repeats<'a>(document: &Value, operations: &'a [Value]) -> Vec<&'a Value> {
+    let path = |operation: &'a Value| operation.field("path").text();
+    let found: Vec<Option<bool>> = operations.iter().map(|operation| is_item_there(document, operation)).collect();
+    let added: Vec<&Value> =
+        operations.iter().zip(&found).filter(|(_, found)| found.is_some()).map(|(one, _)| one).collect();
+    // Words such as a flag and its value are there only if they stand together.
+    let words: Vec<&Value> = added
+        .iter()
+        .copied()
+        .filter(|one| path(one).ends_with("/-") && one.field("value").as_object().is_none())
+        .collect();
+    let stand_together = |pair: &[&'a Value]| {
+        let [first, second] = pair else { return true };
+        let list = tokens(path(first).trim_end_matches("/-")).ok().and_then(|list| find(document, &list));
+        let wanted = [first, second].map(|one| one.field("value").clone());
+        path(first) != path(second)
+            || list.is_some_and(|list| list.items().windows(2).take(MAX_COMPARISONS).any(|items| items == wanted))
+    };
+    let removes = operations.iter().any(|operation| matches!(operation.field("op").text(), "remove" | "move"));
+    if removes || found.contains(&Some(false)) || !words.windows(2).all(stand_together) {
+        return operations.iter().collect();
+    }
+    let places: std::collections::HashSet<&str> = added.into_iter().map(path).collect();
+    let is_repeat = |own: &str| {
+        places.contains(own)
+            || own.match_indices('/').any(|(at, _)| own.get(..at).is_some_and(|parent| places.contains(parent)))
+    };
+    operations.iter().filter(|operation| !is_repeat(path(operation))).collect()
+}
+
 /// For an operation that adds to a list, whether the list has such an item already. Its defaults may be filled in.
 pub fn is_item_there(document: &Value, operation: &Value) -> Option<bool> {
     let path = tokens(operation.field("path").text()).ok().filter(|_| operation.field("op").text() == "add")?;

@@ -192,3 +192,19 @@ proptest! {
         prop_assert_eq!(overlay(&once, &patch).unwrap().to_string(), once.to_string());
     }
 }
+
+#[test]
+fn only_what_an_earlier_pass_added_is_left_out() {
+    let document = map("args: [--level, '1', --workers, '2'], list: [{name: b}, {name: a}]");
+    for (operations, left) in [
+        ("{op: add, path: /args/-, value: --level}, {op: add, path: /args/-, value: '1'}", 0),
+        ("{op: add, path: /args/-, value: --level}, {op: add, path: /args/-, value: '2'}", 2),
+        (
+            "{op: add, path: /list/0, value: {name: a}}, {op: add, path: /list/0/tty, value: true}, {op: add, path: /b, value: 1}",
+            1,
+        ),
+    ] {
+        let given = map(&format!("all: [{operations}]"));
+        assert_eq!(json_patch::without_repeats(&document, given.field("all").items()).len(), left, "{operations}");
+    }
+}

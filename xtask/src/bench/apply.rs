@@ -18,7 +18,7 @@ use super::workloads;
 #[derive(clap::Args)]
 #[group(skip)]
 pub(super) struct Arguments {
-    /// A folder of policies, searched at any depth [default: examples/pod-security]
+    /// A folder of policies, searched at any depth [default: three of the examples, in turn]
     #[arg(long, value_name = "FOLDER")]
     policies: Option<PathBuf>,
     /// How many Pods, Deployments and CronJobs to generate
@@ -38,55 +38,117 @@ type Cost = [f64; 3];
 /// Resource, policy, rule and result.
 type Verdict = [String; 4];
 
+/// In the place of a rule, it marks a result that is a whole object.
+const MUTATED: &str = "(mutated)";
+
+/// One folder of policies, and the resources for it.
+struct Trial<'a> {
+    name: &'a std::ffi::OsStr,
+    arguments: &'a Arguments,
+    policies: Vec<PathBuf>,
+    programs: [(&'static str, PathBuf); 2],
+    scratch: tempfile::TempDir,
+}
+
 pub(super) fn run(fairway: &Path, arguments: &Arguments) -> anyhow::Result<()> {
-    let scratch = tempfile::tempdir()?;
-    let (resources, output) = (scratch.path().join("resources.yaml"), scratch.path().join("output"));
-    workloads::write(&resources, arguments.resources, arguments.seed)?;
-    let policies =
-        policy_files(&arguments.policies.clone().unwrap_or_else(|| xtask::root().join("examples/pod-security")))?;
-    ensure!(!policies.is_empty(), "the folder holds no policy");
-    let apply = |program: &Path| {
+    let examples =
+        ["pod-security", "pod-security-levels", "mutation"].map(|name| xtask::root().join("examples").join(name));
+    let folders = arguments.policies.as_ref().map_or(&examples[..], std::slice::from_ref);
+    let trials = folders
+        .iter()
+        .map(|folder| Trial::prepare(fairway, folder, arguments))
+        .collect::<anyhow::Result<Vec<Trial<'_>>>>()?;
+    // A child's peak memory starts from its parent's, so all the measuring comes before any output is read.
+    trials.iter().try_for_each(Trial::compare_costs)?;
+    trials.iter().try_for_each(Trial::compare_results)
+}
+
+impl<'a> Trial<'a> {
+    fn prepare(fairway: &Path, folder: &'a Path, arguments: &'a Arguments) -> anyhow::Result<Self> {
+        let (scratch, policies) = (tempfile::tempdir()?, policy_files(folder)?);
+        ensure!(!policies.is_empty(), "the folder holds no policy");
+        workloads::write(&scratch.path().join("resources.yaml"), arguments.resources, arguments.seed)?;
+        let programs = [("Kyverno CLI 1.17.1", tools::program("kyverno")?), ("Fairway", fairway.to_owned())];
+        Ok(Self { name: folder.file_name().unwrap_or_default(), arguments, policies, programs, scratch })
+    }
+
+    fn apply(&self, program: &Path) -> Command {
         let mut command = Command::new(program);
-        command.arg("apply").args(&policies).arg("--resource").arg(&resources).stdin(Stdio::null());
         command
-    };
-    let programs = [("Kyverno CLI 1.17.1", tools::program("kyverno")?), ("Fairway", fairway.to_owned())];
-    println!(
-        "{} policy files, {} resources, seed {}, median of {} runs\n",
-        policies.len(),
-        arguments.resources,
-        arguments.seed,
-        arguments.runs
-    );
-
-    // A child's peak memory starts from its parent's, so the measuring comes before the reports are read.
-    println!("{:<20}{:>10}{:>10}{:>12}", "", "CPU s", "wall s", "peak MB");
-    let mut costs = Vec::new();
-    for (name, program) in &programs {
-        let runs = (0..arguments.runs)
-            .map(|_| measure(&mut apply(program), &output))
-            .collect::<anyhow::Result<Vec<Cost>>>()?;
-        let cost @ [cpu, wall, memory] = median(&runs);
-        println!("{name:<20}{cpu:>10.3}{wall:>10.3}{memory:>12.1}");
-        costs.push(cost);
-    }
-    if let [[peer_cpu, peer_wall, peer_memory], [cpu, wall, memory]] = costs.as_slice() {
-        println!("{:<20}{:>9.0}x{:>9.0}x{:>11.1}x\n", "ratio", peer_cpu / cpu, peer_wall / wall, peer_memory / memory);
+            .arg("apply")
+            .args(&self.policies)
+            .arg("--resource")
+            .arg(self.scratch.path().join("resources.yaml"))
+            .stdin(Stdio::null());
+        command
     }
 
-    let [theirs, ours] = programs.map(|(_, program)| verdicts(&mut apply(&program)));
-    let (theirs, ours) = (theirs?, ours?);
-    for verdict in theirs.symmetric_difference(&ours).take(20) {
-        println!("only {}: {}", if ours.contains(verdict) { "Fairway" } else { "Kyverno" }, verdict.join(" "));
+    fn compare_costs(&self) -> anyhow::Result<()> {
+        let Arguments { resources, seed, runs, .. } = self.arguments;
+        println!("{}: {resources} resources, seed {seed}, median of {runs} runs\n", self.name.display());
+        println!("{:<20}{:>10}{:>10}{:>12}", "", "CPU s", "wall s", "peak MB");
+        let (mut costs, output) = (Vec::new(), self.scratch.path().join("output"));
+        for (name, program) in &self.programs {
+            let runs = (0..*runs)
+                .map(|_| measure(&mut self.apply(program), &output))
+                .collect::<anyhow::Result<Vec<Cost>>>()?;
+            let cost @ [cpu, wall, memory] = median(&runs);
+            println!("{name:<20}{cpu:>10.3}{wall:>10.3}{memory:>12.1}");
+            costs.push(cost);
+        }
+        if let [[peer_cpu, peer_wall, peer_memory], [cpu, wall, memory]] = costs.as_slice() {
+            println!(
+                "{:<20}{:>9.0}x{:>9.0}x{:>11.1}x\n",
+                "ratio",
+                peer_cpu / cpu,
+                peer_wall / wall,
+                peer_memory / memory
+            );
+        }
+        Ok(())
     }
-    ensure!(theirs == ours, "the verdicts differ");
-    ensure!(!ours.is_empty(), "no policy applies to the generated resources");
-    println!(
-        "All {} verdicts are the same; {} of them are failures.",
-        ours.len(),
-        ours.iter().filter(|[.., result]| result == "fail").count()
-    );
-    Ok(())
+
+    fn compare_results(&self) -> anyhow::Result<()> {
+        let [theirs, ours] = self.programs.each_ref().map(|(_, program)| self.results(program));
+        let (theirs, ours) = (theirs?, ours?);
+        for result in theirs.symmetric_difference(&ours).take(20) {
+            println!("only {}: {}", if ours.contains(result) { "Fairway" } else { "Kyverno" }, result.join(" "));
+        }
+        ensure!(theirs == ours, "the results differ");
+        ensure!(!ours.is_empty(), "no policy applies to the generated resources");
+        let count =
+            |wanted: &str| ours.iter().filter(|[_, _, rule, result]| result == wanted || rule == wanted).count();
+        println!(
+            "{}: all {} results are the same; {} are failures and {} mutated objects.",
+            self.name.display(),
+            ours.len(),
+            count("fail"),
+            count(MUTATED)
+        );
+        Ok(())
+    }
+
+    fn results(&self, program: &Path) -> anyhow::Result<BTreeSet<Verdict>> {
+        let (mut command, mutated) = (self.apply(program), self.scratch.path().join("mutated.yaml"));
+        fs::write(&mutated, "")?;
+        let output = command.args(["--policy-report", "--output-format=json", "--output"]).arg(&mutated).output()?;
+        let output = String::from_utf8(output.stdout)?;
+        let report: Value =
+            serde_json::from_str(output.lines().find(|line| line.starts_with('{')).context("there is no report")?)?;
+        let text = |value: &Value, at: &str| value.pointer(at).and_then(Value::as_str).unwrap_or_default().to_owned();
+        let verdict = |result: &Value| ["/resources/0/name", "/policy", "/rule", "/result"].map(|at| text(result, at));
+        let mut results: BTreeSet<Verdict> =
+            report.get("results").and_then(Value::as_array).into_iter().flatten().map(verdict).collect();
+        for document in fairway_manifest::read(&fs::read_to_string(mutated)?)? {
+            results.insert([
+                document.value.name().to_owned(),
+                String::new(),
+                MUTATED.to_owned(),
+                document.value.to_string(),
+            ]);
+        }
+        Ok(results)
+    }
 }
 
 /// Both programs get the same list of files, since they differ in what else they accept in a folder.
@@ -128,15 +190,4 @@ fn median(runs: &[Cost]) -> Cost {
         figures.sort_by(f64::total_cmp);
         figures.get(figures.len() / 2).copied().unwrap_or_default()
     })
-}
-
-fn verdicts(command: &mut Command) -> anyhow::Result<BTreeSet<Verdict>> {
-    let output = String::from_utf8(command.args(["--policy-report", "--output-format=json"]).output()?.stdout)?;
-    let report: Value =
-        serde_json::from_str(output.lines().find(|line| line.starts_with('{')).context("there is no report")?)?;
-    let verdict = |result: &Value| {
-        ["/resources/0/name", "/policy", "/rule", "/result"]
-            .map(|at| result.pointer(at).and_then(Value::as_str).unwrap_or_default().to_owned())
-    };
-    Ok(report.get("results").and_then(Value::as_array).into_iter().flatten().map(verdict).collect())
 }

@@ -1,7 +1,6 @@
 //! Fairway and Argo CD, each on a new control plane: the first sync of many Applications, then a one-file commit.
 
 use std::{
-    fs,
     path::{Path, PathBuf},
     process::Command,
     time::{Duration, Instant},
@@ -17,10 +16,10 @@ use xtask::{
     tools,
 };
 
+use super::usage::{cpu_seconds, peak_mebibytes};
+
 const TEAMS: usize = 10;
 const OBJECTS_EACH: usize = 10;
-/// Linux counts CPU time in these, whatever the kernel's own tick.
-const TICKS_PER_SECOND: f64 = 100.0;
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -121,25 +120,6 @@ fn wait_until_delivered(plane: &ControlPlane, count: usize, revision: &str) -> a
         std::thread::sleep((began.elapsed() / 30).max(Duration::from_millis(500)));
     }
     Ok(())
-}
-
-/// With the children that have ended, such as git.
-fn cpu_seconds(processes: &[Process]) -> anyhow::Result<f64> {
-    let of = |process: &Process| {
-        let stat = fs::read_to_string(format!("/proc/{}/stat", process.id()))?;
-        let fields = stat.rsplit(')').next().unwrap_or_default().split_whitespace();
-        anyhow::Ok(fields.skip(11).take(4).map(str::parse::<f64>).sum::<Result<f64, _>>()? / TICKS_PER_SECOND)
-    };
-    processes.iter().map(of).sum()
-}
-
-fn peak_mebibytes(process: &Process) -> anyhow::Result<f64> {
-    let status = fs::read_to_string(format!("/proc/{}/status", process.id()))?;
-    let kibibytes = status
-        .lines()
-        .find_map(|line| line.strip_prefix("VmHWM:")?.split_whitespace().next())
-        .context("a process has ended")?;
-    Ok(kibibytes.parse::<f64>()? / 1024.0)
 }
 
 fn application(index: usize, url: &str) -> Value {

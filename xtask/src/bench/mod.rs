@@ -2,7 +2,10 @@
 
 mod apply;
 mod argo_cd;
+mod background;
+mod client;
 mod delivery;
+mod usage;
 mod workloads;
 
 use std::path::Path;
@@ -10,10 +13,12 @@ use std::path::Path;
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
     /// Run one part only
-    #[arg(value_parser = ["apply", "delivery"])]
+    #[arg(value_parser = ["apply", "scan", "generate", "delivery"])]
     part: Option<String>,
     #[command(flatten)]
     apply: apply::Arguments,
+    #[command(flatten)]
+    background: background::Arguments,
     #[command(flatten)]
     delivery: delivery::Arguments,
 }
@@ -26,6 +31,12 @@ pub(crate) fn run(arguments: &Arguments) -> anyhow::Result<()> {
         (&crate::build("release")?, |name: &str| arguments.part.as_ref().is_none_or(|part| part == name));
     if is_wanted("apply") {
         apply::run(fairway, &arguments.apply)?;
+    }
+    if is_wanted("scan") {
+        background::scan(fairway, &arguments.background)?;
+    }
+    if is_wanted("generate") {
+        background::generate(fairway, &arguments.background)?;
     }
     if is_wanted("delivery") { delivery::run(fairway) } else { Ok(()) }
 }

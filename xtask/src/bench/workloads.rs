@@ -10,17 +10,21 @@ use fastrand::Rng;
 use serde_json::{Value, json};
 
 pub(super) fn write(path: &Path, count: usize, seed: u64) -> anyhow::Result<()> {
-    let (mut out, mut random) = (BufWriter::new(File::create(path)?), Rng::with_seed(seed));
-    for index in 0..count {
-        let mut object = Generator {
-            carelessness: [0.0, 0.05, 0.3].get(random.usize(..3)).copied().unwrap_or_default(),
-            random: &mut random,
-        }
-        .workload(index);
-        drop_nulls(&mut object);
+    let mut out = BufWriter::new(File::create(path)?);
+    for object in generate(seed).take(count) {
         write!(out, "---\n{}", serde_saphyr::to_string(&object)?)?;
     }
     Ok(out.flush()?)
+}
+
+pub(super) fn generate(seed: u64) -> impl Iterator<Item = Value> {
+    let mut random = Rng::with_seed(seed);
+    (0..).map(move |index| {
+        let carelessness = [0.0, 0.05, 0.3].get(random.usize(..3)).copied().unwrap_or_default();
+        let mut object = Generator { carelessness, random: &mut random }.workload(index);
+        drop_nulls(&mut object);
+        object
+    })
 }
 
 fn drop_nulls(value: &mut Value) {

@@ -53,7 +53,7 @@ impl Cleaner {
             return Some(pause);
         }
         let run = async {
-            self.clean(&compiled.policy, stored.at(&["spec", "deletionPropagationPolicy"]).as_str()).await?;
+            self.clean(&compiled.policy, &stored).await?;
             let place = if key.0.is_empty() {
                 "clustercleanuppolicies".to_owned()
             } else {
@@ -74,19 +74,20 @@ impl Cleaner {
         })
     }
 
-    async fn clean(&self, policy: &Policy, propagation: Option<&str>) -> Result<(), Error> {
+    async fn clean(&self, policy: &Policy, stored: &Value) -> Result<(), Error> {
         let (discovery, mut outcome) = (self.engine.kinds(), Ok(()));
         let mut resources: Vec<&Resource> =
             policy.targets().flat_map(|target| fairway_context::resources(&target.kind, &discovery)).collect();
         resources.retain(|resource| resource.can_list && (resource.is_namespaced || policy.namespace.is_none()));
         resources.dedup();
         for resource in resources {
-            outcome = outcome.and(self.clean_kind(policy, resource, propagation).await);
+            outcome = outcome.and(self.clean_kind(policy, resource, stored).await);
         }
         outcome
     }
 
-    async fn clean_kind(&self, policy: &Policy, resource: &Resource, propagation: Option<&str>) -> Result<(), Error> {
+    async fn clean_kind(&self, policy: &Policy, resource: &Resource, stored: &Value) -> Result<(), Error> {
+        let propagation = stored.at(&["spec", "deletionPropagationPolicy"]).as_str();
         let (collection, settings) =
             (resource.path(policy.namespace.as_deref()), self.engine.loaded().settings.clone());
         let mut pages = std::pin::pin!(self.engine.cluster.pages(&collection, Form::Whole));
@@ -103,6 +104,7 @@ impl Cleaner {
                     continue;
                 };
                 let outcome = match finding.status {
+                    Status::Pass if !self.is_current(stored) => return Ok(()),
                     _ if settings.skips_object(&request) => continue,
                     Status::Pass => {
                         let Ok(path) = path_of(resource, object.namespace(), &[object.name()]) else { continue };
@@ -121,6 +123,13 @@ impl Cleaner {
             }
         }
         Ok(())
+    }
+
+    /// A run ends when its policy is changed or deleted.
+    fn is_current(&self, stored: &Value) -> bool {
+        let key: Key = (stored.namespace().into(), stored.name().into());
+        let is_same = |now: &Value| ["uid", "generation"].iter().all(|field| now.meta(field) == stored.meta(field));
+        self.policies.iter().any(|mirror| mirror.read_last(|all| all.get(&key).is_some_and(is_same)))
     }
 
     /// `related` refers to the object, or is null if the whole run failed.

@@ -23,8 +23,8 @@ pub(super) struct Ledger {
 #[derive(Default)]
 struct State {
     triggers: HashMap<Text, Trigger>,
-    /// The name of every watched object, by its UID. Labels have only the UID of a trigger.
-    names: HashMap<Text, Text>,
+    /// Every watched object, by its UID. Labels lack the name of a trigger, and anyone may have written the rest.
+    watched: HashMap<Text, Id>,
     /// How many entries of each record are yet to be served.
     open: HashMap<Text, usize>,
 }
@@ -110,11 +110,12 @@ impl Ledger {
     pub(super) fn note_trigger(&self, id: Id, change: Change) {
         let mut state = self.lock();
         match change {
-            Change::Gone => state.names.remove(&id.uid),
-            _ => state.names.insert(id.uid.clone(), id.name),
+            Change::Gone => state.watched.remove(&id.uid),
+            _ => state.watched.insert(id.uid.clone(), id.clone()),
         };
-        if state.triggers.contains_key(&id.uid) {
-            self.queue.push(Task::Trigger(id.uid));
+        if let Some(trigger) = state.triggers.get_mut(&id.uid) {
+            self.queue.push(Task::Trigger(id.uid.clone()));
+            trigger.id = id;
         }
     }
 
@@ -148,15 +149,13 @@ impl Ledger {
         self.lock().triggers.get(uid).cloned()
     }
 
-    pub(super) fn name_of(&self, uid: &Text) -> Option<Text> {
-        self.lock().names.get(uid).cloned()
-    }
-
     /// Remembers how a rule served a trigger, or with `None` that it no longer does.
     pub(super) fn set_service(&self, uid: &Text, rule: &RuleId, service: Option<Service>) {
         if let Some(trigger) = self.lock().triggers.get_mut(uid) {
             match service {
                 Some(service) => trigger.rules.insert(rule.clone(), service),
+                // While something is left that was made for it, the rule must look again.
+                None if trigger.made.iter().any(|(own, _)| own == rule) => None,
                 None => trigger.rules.remove(rule),
             };
         }
@@ -193,6 +192,7 @@ impl Ledger {
 
     fn change(&self, id: Id, change: impl FnOnce(&mut Trigger)) {
         let (mut state, uid) = (self.lock(), id.uid.clone());
+        let id = state.watched.get(&uid).cloned().unwrap_or(id);
         let fresh = || Trigger { id, pending: Vec::new(), rules: BTreeMap::new(), made: BTreeSet::new() };
         change(state.triggers.entry(uid.clone()).or_insert_with(fresh));
         self.queue.push(Task::Trigger(uid));

@@ -84,11 +84,15 @@ impl Made {
             .clone()
     }
 
-    /// The object as the watch has it. Without the right to watch, there is none.
-    pub(super) async fn get(&self, resource: &Resource, key: &(Text, Text)) -> Option<Value> {
+    /// The object as the watch has it.
+    pub(super) async fn get(
+        &self,
+        resource: &Resource,
+        key: &(Text, Text),
+    ) -> Result<Option<Value>, fairway_cluster::Error> {
         let mirror = self.watch(resource);
         mirror.started().await;
-        mirror.read(|all| all.get(key).map(|json| parse(json))).ok()?
+        mirror.read(|all| all.get(key).map(|json| parse(json)))
     }
 
     /// Defaults and mutations that remained after our own write are no difference.
@@ -97,6 +101,11 @@ impl Made {
         wanted == found
             || self.written.lock().unwrap_or_else(PoisonError::into_inner).get(&Place::of(live))
                 == Some(&[wanted, found])
+    }
+
+    pub(super) fn is_as_written(&self, live: &Value) -> bool {
+        let written = self.written.lock().unwrap_or_else(PoisonError::into_inner);
+        written.get(&Place::of(live)).is_some_and(|[_, answer]| *answer == digest(live))
     }
 
     pub(super) fn note_written(&self, wanted: &Value, answer: &Value) {

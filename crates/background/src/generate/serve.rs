@@ -7,8 +7,8 @@ use std::{
 
 use fairway_cluster::{Error, Event, Key, Mirror, Watched, version_of};
 use fairway_context::{evidence, path_of};
-use fairway_manifest::{Gvk, Text, Value, wildcard};
-use fairway_policy::{Effect, Operation, Phase, Request, Selection, Status};
+use fairway_manifest::{Gvk, Text, Value, object, wildcard};
+use fairway_policy::{Effect, FROM_ADMISSION, Operation, Phase, Request, Selection, Status};
 use tokio::time::Instant;
 
 use super::{
@@ -16,7 +16,7 @@ use super::{
     ledger::{Pending, Service, Trigger},
     made::Place,
 };
-use crate::{AFTER_CONFLICT, AFTER_FAILURE, LOOK_UP_PATIENCE, objects::Id};
+use crate::{AFTER_CONFLICT, AFTER_FAILURE, LOOK_UP_PATIENCE};
 
 /// How long a request has to show in its object. The API server gives it a minute at most.
 const WRITE_PATIENCE: Duration = Duration::from_secs(70);
@@ -64,8 +64,8 @@ impl Generator {
         let Some(trigger) = self.ledger.get(uid) else { return Ok(None) };
         // The first read shows that the kind is listed. Only after that does a missing name mean a missing trigger.
         view.triggers.get(&trigger.id)?;
-        let versions =
-            view.triggers.get(&Id { name: self.ledger.name_of(uid).unwrap_or_default(), ..trigger.id.clone() })?;
+        let Some(trigger) = self.ledger.get(uid) else { return Ok(None) };
+        let versions = view.triggers.get(&trigger.id)?;
         let (round, mut pauses, mut served) =
             (Round { generator: self, view, trigger, versions }, Vec::new(), Vec::new());
         for pending in &round.trigger.pending {
@@ -207,7 +207,12 @@ impl Round<'_> {
     ) -> Result<(), Error> {
         let (generator, Some((policy, position, rule))) = (self.generator, self.view.rule(id)) else { return Ok(()) };
         let session = generator.engine.session(Instant::now() + LOOK_UP_PATIENCE, false);
-        let finding = session.judge(policy, Phase::Rule(position), request, jiff::Timestamp::now()).await.pop();
+        let now = jiff::Timestamp::now();
+        let finding = session.judge(policy, Phase::Rule(position), request, now).await.pop();
+        let result = finding
+            .as_ref()
+            .filter(|finding| finding.status == Status::Pass && is_asked_for && policy.is_reported)
+            .map(|finding| policy.result(finding, &request.subject, FROM_ADMISSION, now));
         let failure = finding
             .as_ref()
             .filter(|finding| finding.status == Status::Error)
@@ -253,6 +258,13 @@ impl Round<'_> {
             }
             _ => {}
         }
+        if let Some((result, trigger)) = result.zip(self.live(id)) {
+            drop(
+                generator
+                    .results
+                    .try_send(object! { "object": trigger.reference(), "results": Value::array([result]) }),
+            );
+        }
         failure.map_or(Ok(()), |message| Err(Error::Refused { code: 500, message }))
     }
 
@@ -268,7 +280,7 @@ impl Round<'_> {
         for (_, place) in
             self.trigger.made.iter().filter(|(rule, place)| rule == id && !wanted.iter().any(|one| one.is(place)))
         {
-            self.generator.remove(place, &self.trigger.id.uid, id).await?;
+            self.generator.remove(place, &self.trigger.id, id).await?;
         }
         Ok(())
     }

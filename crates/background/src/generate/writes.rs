@@ -8,6 +8,7 @@ use fairway_policy::{Duty, GENERATED, KindSelector, Policy, TargetPatch};
 use futures::TryStreamExt;
 
 use super::{Generator, RuleId, ledger::origin, made::Place};
+use crate::objects::Id;
 
 fn refusal(message: String) -> Error {
     Error::Refused { code: 400, message }
@@ -54,7 +55,7 @@ impl Generator {
             return Err(refusal(format!("a {} needs {needs}", gvk.kind)));
         }
         let (collection, own) = (path(resource, &key.0, &[])?, path(resource, &key.0, &[&key.1])?);
-        let mut live = if duty.synchronizes { self.made.get(resource, &key).await } else { None };
+        let mut live = if duty.synchronizes { self.made.get(resource, &key).await.ok().flatten() } else { None };
         if live.is_none() {
             match self.send(Method::POST, &collection, wanted).await {
                 Err(error) if error.has_code(409) && duty.synchronizes => {
@@ -72,9 +73,10 @@ impl Generator {
         else {
             return Ok(());
         };
-        // Two triggers that call for one object would otherwise take it from each other for ever.
+        // Two triggers that call for one object would otherwise take it from each other for ever. Labels that
+        // we did not write prove no such claim.
         let [ours, theirs] = [wanted, &live].map(|object| origin(object.meta("labels")));
-        if !may_take_over && !theirs.0.uid.is_empty() && ours != theirs {
+        if !may_take_over && ours != theirs && self.made.is_as_written(&live) {
             return Ok(());
         }
         let answer = match duty.applies_server_side {
@@ -86,12 +88,13 @@ impl Generator {
     }
 
     /// Deletes a generated object, if its labels still say that it is this rule's for this trigger.
-    pub(super) async fn remove(&self, place: &Place, trigger: &Text, rule: &RuleId) -> Result<(), Error> {
+    pub(super) async fn remove(&self, place: &Place, trigger: &Id, rule: &RuleId) -> Result<(), Error> {
         let discovery = self.engine.kinds();
         let Ok(resource) = served(&discovery, &place.gvk) else { return Ok(()) };
-        let is_ours =
-            |live: &Value| matches!(origin(live.meta("labels")), (id, own) if id.uid == *trigger && own == *rule);
-        match self.made.get(resource, &place.key).await.filter(is_ours) {
+        let is_ours = |live: &Value| {
+            origin(live.meta("labels")) == (Id { name: Text::default(), ..trigger.clone() }, rule.clone())
+        };
+        match self.made.get(resource, &place.key).await?.filter(is_ours) {
             Some(live) => self.delete(resource, &live).await,
             None => Ok(()),
         }
@@ -145,11 +148,10 @@ impl Generator {
             else {
                 continue;
             };
-            let patch = fairway_merge::patch(before, after)
-                .merged(&object! { "metadata": object! { "resourceVersion": before.meta("resourceVersion") } });
-            let patch = patch.merged(&object! { "apiVersion": before.field("apiVersion"), "kind": before.kind() });
+            // Roles written for Kyverno grant `update`, and often not `patch`.
+            let whole = after.with(&["metadata", "resourceVersion"], before.meta("resourceVersion").clone());
             match self
-                .send(Method::PATCH, &path(resource, before.namespace(), &[before.name(), subresource])?, &patch)
+                .send(Method::PUT, &path(resource, before.namespace(), &[before.name(), subresource])?, &whole)
                 .await
             {
                 Err(error) if !error.has_code(404) => outcome = Err(error),

@@ -7,7 +7,7 @@ use std::{
 };
 
 use fairway_context::evidence;
-use fairway_manifest::{Text, Value};
+use fairway_manifest::{Text, Value, text};
 use tokio::time::Instant;
 
 use crate::objects::Id;
@@ -16,9 +16,13 @@ const PATIENCE: Duration = Duration::from_secs(120);
 const MAX_OBJECTS: usize = 2048;
 const MAX_FOR_ONE_OBJECT: usize = 16;
 
-/// Messages by the UID that they are about, the oldest first.
+/// Messages by the UID that they are about, or else by its [`place`]. The oldest come first.
 #[derive(Default)]
 pub(super) struct Inbox(Mutex<HashMap<Text, Vec<(Instant, Value)>>>);
+
+fn place(id: &Id) -> Text {
+    text!("{}/{}/{}/{}", id.group, id.kind, id.namespace, id.name)
+}
 
 impl Inbox {
     /// Returns the object that the message is about.
@@ -29,7 +33,7 @@ impl Inbox {
                 all.iter().min_by_key(|(_, messages)| messages.last().map(|(at, _)| *at)).map(|(uid, _)| uid.clone());
             all.remove(&oldest.unwrap_or_default());
         }
-        let messages = all.entry(id.uid.clone()).or_default();
+        let messages = all.entry(if id.uid.is_empty() { place(&id) } else { id.uid.clone() }).or_default();
         messages.drain(..messages.len().saturating_sub(MAX_FOR_ONE_OBJECT));
         messages.push((Instant::now(), message));
         id
@@ -40,8 +44,11 @@ impl Inbox {
     }
 
     /// The results of the requests whose writes `object` shows, and when the last of them arrived.
-    pub(super) fn confirmed(&self, uid: &Text, object: &Value) -> (Vec<Value>, Option<Instant>) {
-        let mut all = self.lock();
+    pub(super) fn confirmed(&self, id: &Id, object: &Value) -> (Vec<Value>, Option<Instant>) {
+        let (mut all, uid) = (self.lock(), &id.uid);
+        if let Some(early) = all.remove(&place(id)) {
+            all.entry(uid.clone()).or_default().splice(..0, early);
+        }
         let Some(messages) = all.get_mut(uid) else { return Default::default() };
         messages.retain(|(at, _)| at.elapsed() < PATIENCE);
         let seen = || messages.iter().filter(|(_, message)| evidence::is_shown_by(message, object));

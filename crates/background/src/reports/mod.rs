@@ -13,7 +13,7 @@ use std::{
 
 use fairway_cluster::{Events, Resource};
 use fairway_context::{Engine, Loaded, relay};
-use fairway_manifest::{Gvk, Text};
+use fairway_manifest::{Gvk, Text, Value};
 use fairway_policy::{KindSelector, Policy, RuleKind};
 use tokio::{net::TcpListener, sync::watch, time::Instant};
 
@@ -83,16 +83,20 @@ async fn lead(engine: &Arc<Engine>, options: &Options, listener: &TcpListener) {
         })
     };
     let (arrivals, mut first_view) = (queue.clone(), views.subscribe());
+    let current = views.subscribe();
+    let take = move |message: Value| {
+        let id = inbox.add(message);
+        // An object that is not there yet is queued when it comes.
+        arrivals.extend(
+            if id.uid.is_empty() { current.borrow().objects.named(id) } else { Some(id) }.into_iter().collect(),
+        );
+    };
     let work = async {
         drop(first_view.changed().await);
         reporter.shelf.ready().await;
         queue.run(WORKERS, |id| reporter.clone().reconcile(id)).await;
     };
-    tokio::join!(
-        relay::receive(engine, listener, move |message| arrivals.push(inbox.add(message))),
-        follow(engine, &views, &queue, &observer),
-        work
-    );
+    tokio::join!(relay::receive(engine, listener, take), follow(engine, &views, &queue, &observer), work);
 }
 
 /// Keeps the view current, and queues what each change touches.
@@ -137,7 +141,7 @@ async fn follow(engine: &Engine, views: &watch::Sender<Arc<View>>, queue: &Queue
 }
 
 fn reported_kinds(policy: &Policy) -> impl Iterator<Item = &KindSelector> {
-    let rules = policy.rules.iter().filter(|rule| policy.is_reported && rule.kind == RuleKind::Validate);
+    let rules = policy.rules.iter().filter(|rule| policy.is_reported && rule.kind != RuleKind::Cleanup);
     rules.flat_map(|rule| &rule.targets).map(|target| &target.kind)
 }
 

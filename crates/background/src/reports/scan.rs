@@ -52,7 +52,7 @@ impl Reporter {
         let decided: HashSet<u64> = scanned.iter().map(|(_, result)| identify(result).0).collect();
         // A result from admission stays until its rule goes, or a scan has its own.
         let stays = |rule: &u64| view.rules.contains(rule) && !decided.contains(rule);
-        let (admitted, until) = self.inbox.confirmed(&id.uid, object);
+        let (admitted, until) = self.inbox.confirmed(id, object);
         let stored = known.as_ref().map(|known| known.contents.clone()).unwrap_or_default();
         let has_new_scan = Contents::of(scanned.iter().map(|(_, result)| result)).scanned != stored.scanned;
         if has_new_scan

@@ -5,6 +5,7 @@ use std::fmt;
 use fairway_manifest::{Path, Step, Text};
 
 use super::Source;
+use crate::language::Use;
 
 /// More problems than this help nobody, and each costs time to look for.
 const MAX_PROBLEMS: usize = 100;
@@ -111,7 +112,7 @@ impl Compiler {
     }
 
     /// Checks the top-level variables that an expression reads.
-    pub(crate) fn check_variables(&mut self, paths: &[&[Text]], source: &Source<'_>, is_in_braces: bool) {
+    pub(crate) fn check_variables(&mut self, paths: &[&[Text]], source: &Source<'_>, place: Use) {
         let is_defined = |name: &Text| self.variables.iter().rev().take(1024).any(|known| known == name);
         let undefined: Vec<&Text> =
             paths.iter().filter_map(|path| path.first()).filter(|name| !is_defined(name)).collect();
@@ -125,7 +126,9 @@ impl Compiler {
             };
             match self.knows_all_variables {
                 false if !is_element => {}
-                _ if is_in_braces && undefined.len() == paths.len() => self.error(source, message),
+                _ if (place == Use::Braces || (place == Use::Call && is_element)) && undefined.len() == paths.len() => {
+                    self.error(source, message)
+                }
                 _ => self.warn(source, message),
             }
         }
@@ -137,7 +140,9 @@ impl Compiler {
                 .first()
                 .is_some_and(|first| matches!(first.as_str(), "serviceAccountName" | "serviceAccountNamespace")),
         };
-        if let Some(path) = paths.iter().find(reads_requester).filter(|_| self.runs_in_background && is_in_braces) {
+        if let Some(path) =
+            paths.iter().find(reads_requester).filter(|_| self.runs_in_background && place != Use::Field)
+        {
             self.error(
                 source,
                 format!("invalid variable used: variable {{{{{}}}}} is not allowed in a background scan, which has no requester: set `spec.background` to false", path.join(".")),

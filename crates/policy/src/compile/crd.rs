@@ -75,7 +75,8 @@ pub fn crds() -> Vec<Value> {
     let triggers = Definition {
         name: "triggerrecords.fairway.dev",
         kind: "TriggerRecord",
-        short_name: "triggers",
+        // That of Kyverno's UpdateRequest, whose place it takes.
+        short_name: "ur",
         is_namespaced: true,
         versions: &["v1"],
         schema: open(

@@ -79,6 +79,12 @@ pub(super) fn compile(
     let is_copy = |pattern: &Source<'_>| ["clone", "cloneList"].iter().any(|key| !pattern.value.field(key).is_empty());
     let mut permissions: Vec<Permission> =
         patterns.iter().flat_map(|pattern| of_pattern(pattern, synchronizes, compiler)).collect();
+    let applies_server_side = spec.field("useServerSideApply").is_true();
+    let made =
+        permissions.iter().filter(|one| one.generates_in_namespace.is_some() && synchronizes && applies_server_side);
+    permissions.extend(
+        made.map(|one| Permission::new(&["patch"], one.kind.clone(), &one.namespace)).collect::<Vec<Permission>>(),
+    );
     for target in mutate.field("targets").items() {
         let is_listed = ["name", "namespace"]
             .iter()
@@ -101,7 +107,7 @@ pub(super) fn compile(
             && !generate.value.field("orphanDownstreamOnPolicyDelete").is_true()
             && !patterns.iter().any(is_copy),
         makes_many: ["foreach", "cloneList"].iter().any(|key| !generate.value.field(key).is_empty()),
-        applies_server_side: spec.field("useServerSideApply").is_true(),
+        applies_server_side,
         skips_own_requests: source.value.field("skipBackgroundRequests").as_bool() != Some(false),
         needs_request: ABOUT_THE_REQUEST.into_iter().any(mentions),
         reads_old_object: mentions("oldObject"),
@@ -123,7 +129,7 @@ fn of_pattern(source: &Source<'_>, synchronizes: bool, compiler: &mut Compiler) 
         for (from, verbs) in
             [(&clone, &["get"][..]), (&list, &["list"])].into_iter().filter(|(from, _)| !from.value.is_empty())
         {
-            all.extend(permission(from, kind, verbs, compiler));
+            all.extend(permission(from, kind, if synchronizes { &["get", "list", "watch"] } else { verbs }, compiler));
         }
     }
     all

@@ -16,6 +16,7 @@ use crate::{
 
 /// What the labels of a generated object start with.
 pub const GENERATED: &str = "generate.kyverno.io/";
+const MAX_LISTED: usize = 32;
 const SOURCES: [&str; 4] = ["data", "clone", "cloneList", "foreach"];
 const SERVER_SET: [&str; 8] = [
     "uid",
@@ -74,8 +75,18 @@ impl Generation {
             None if objects.is_empty() => Outcome::new(Status::Skip, "there is nothing to generate"),
             None => Outcome::new(Status::Pass, format!("generated {}", names.join(", "))),
         };
-        Ok(Outcome { effect: Effect::Generated { objects, sources }, ..outcome })
+        let properties = object! { "generated-resources": listed(objects.iter()) }.compact();
+        Ok(Outcome { properties, effect: Effect::Generated { objects, sources }, ..outcome })
     }
+}
+
+/// Objects as a report's properties name them.
+pub(super) fn listed<'a>(objects: impl Iterator<Item = &'a Value>) -> Option<String> {
+    let name = |object: &Value| {
+        let Gvk { group, version, kind } = Gvk::of(object);
+        format!("{group}/{version}, Kind={kind} Name={} Namespace={}", object.name(), object.namespace())
+    };
+    Some(objects.take(MAX_LISTED).map(name).collect::<Vec<String>>().join("; ")).filter(|names| !names.is_empty())
 }
 
 fn compile_one(source: &Source<'_>, compiler: &mut Compiler) -> Option<Tree> {
@@ -105,6 +116,9 @@ impl Yield {
             )));
         }
         let (clone, list) = (fields.field("clone"), fields.field("cloneList"));
+        if list.is_empty() && fields.field("name").is_empty() {
+            return Err(Error::Host("the name is empty".to_owned()));
+        }
         let wanted: Vec<Value> = match (clone.is_empty(), list.is_empty()) {
             (true, true) => {
                 let kind = fields.field("data").given("kind").unwrap_or(fields.field("kind"));
@@ -160,6 +174,12 @@ fn labelled(object: &Value, namespace: &str, name: &str, source: Option<&Value>,
         labels = labels.merged(&Value::object(facts.map(|(key, text)| (format!("{role}-{key}"), text.into()))));
     }
     let mut metadata = object.field("metadata").without(&["namespace"]).without(&["generateName"]);
+    // A variable that stands alone keeps its type, but these can only be text.
+    for key in ["labels", "annotations"].into_iter().filter(|key| object.meta(key).as_object().is_some()) {
+        let given = object.meta(key).entries().iter().filter(|entry| !entry.value.is_null());
+        metadata =
+            metadata.with(&[key], Value::object(given.map(|entry| (entry.key.clone(), entry.value.to_text().into()))));
+    }
     if let Some(source) = source {
         labels = labels.with(&["clone-source"], "".into());
         metadata = SERVER_SET.into_iter().fold(metadata, |metadata, key| metadata.without(&[key]));

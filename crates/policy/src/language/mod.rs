@@ -32,3 +32,4 @@ pub(crate) use template::Template;
 pub(crate) fn key_without_anchor(key: &str) -> &str {
     anchor::Anchor::split(key).1
 }
+pub(crate) use query::Use;

@@ -82,22 +82,22 @@ impl Mutation {
             }
             Self::Operations(text) => {
                 let operations = text.evaluate(scope).during(SUBSTITUTION)?;
+                budget.spend(64 * operations.len()).during(PATCHING)?;
                 let each = |object: Value, operation: &Value| {
                     let patched = fairway_merge::json_patch::apply(&object, operation).map_err(Error::Failed)?;
                     // A copy can double the object, so it is paid for at once.
-                    if operation.get("from").is_some() { budget.weigh(&patched) } else { budget.spend(64) }
-                        .map(|()| patched)
+                    if operation.get("from").is_some() {
+                        budget.weigh(&patched)
+                    } else {
+                        pay_for_copy(&object, &patched, budget)
+                    }
+                    .map(|()| patched)
                 };
                 // The API server may ask again, and a later update brings back what was added.
-                let added: Vec<bool> =
-                    operations.iter().filter_map(|one| fairway_merge::json_patch::is_item_there(object, one)).collect();
-                let removes =
-                    operations.iter().any(|operation| matches!(operation.field("op").text(), "remove" | "move"));
-                let is_repeat = !removes && !added.contains(&false);
-                let is_new = |operation: &&Value| {
-                    !is_repeat || fairway_merge::json_patch::is_item_there(object, operation).is_none()
-                };
-                operations.iter().filter(is_new).try_fold(object.clone(), each).during(PATCHING)?
+                fairway_merge::json_patch::without_repeats(object, &operations)
+                    .into_iter()
+                    .try_fold(object.clone(), each)
+                    .during(PATCHING)?
             }
             Self::Each(loops) => {
                 return loops.iter().try_fold(object.clone(), |object, each| run_loop(each, object, scope, is_subject));
@@ -106,8 +106,25 @@ impl Mutation {
         if patched.as_object().is_none() {
             return Err(Error::Failed("the result is not an object".to_owned())).during(PATCHING);
         }
-        if scope.loops == 0 { budget.weigh(&patched) } else { budget.spend(64) }.during(PATCHING).map(|()| patched)
+        if scope.loops == 0 { budget.weigh(&patched) } else { pay_for_copy(object, &patched, budget) }
+            .during(PATCHING)
+            .map(|()| patched)
     }
+}
+
+/// A change copies each map and list on the way to it, and shares the rest.
+fn pay_for_copy(old: &Value, new: &Value, budget: &fairway_jmespath::Budget) -> Result<(), Error> {
+    let (items, entries) = (new.items(), new.entries());
+    if (items.is_empty() || std::ptr::eq(items, old.items()))
+        && (entries.is_empty() || std::ptr::eq(entries, old.entries()))
+    {
+        return Ok(());
+    }
+    budget.spend(8 + items.len() + entries.len())?;
+    old.items().iter().zip(items).try_for_each(|(old, new)| pay_for_copy(old, new, budget))?;
+    entries
+        .iter()
+        .try_for_each(|entry| old.get(&entry.key).map_or(Ok(()), |old| pay_for_copy(old, &entry.value, budget)))
 }
 
 fn run_loop(

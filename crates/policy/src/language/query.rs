@@ -24,6 +24,15 @@ pub(crate) struct Query {
     is_variable: bool,
 }
 
+/// Where an expression stands.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Use {
+    Field,
+    Braces,
+    /// In braces, with a function, to which a missing variable is null.
+    Call,
+}
+
 #[derive(Debug)]
 enum Form {
     Parsed(Expression),
@@ -36,7 +45,7 @@ impl Query {
     /// Compiles a field that is an expression over the rule's variables.
     pub(super) fn over_variables(source: &Source<'_>, compiler: &mut Compiler) -> Option<Self> {
         let query = Self::over_document(source, compiler)?;
-        compiler.check_variables(&query.paths(), source, false);
+        compiler.check_variables(&query.paths(), source, Use::Field);
         Some(query)
     }
 
@@ -53,7 +62,8 @@ impl Query {
             "@" => Self::compile(&source.place_in_object(), source, compiler, depth),
             _ => Self::compile(text, source, compiler, depth),
         }?;
-        compiler.check_variables(&query.paths(), source, true);
+        let place = if text.contains('(') { Use::Call } else { Use::Braces };
+        compiler.check_variables(&query.paths(), source, place);
         Some(Self { is_variable: true, ..query })
     }
 

@@ -85,7 +85,11 @@ impl<'a> Run<'a> {
             (None, _) | (_, Need::Roles(_)) => Ok(()),
             (Some(namespace), Need::Api { method, path, .. }) => path.confine(*method, namespace),
             (Some(own), Need::NamespaceLabels(namespace)) if own == namespace => Ok(()),
-            (Some(own), Need::Objects(selection)) if *own == selection.namespace => Ok(()),
+            (Some(own), Need::Objects(selection))
+                if *own == selection.namespace && matches!(&*selection.kind.subresource, "" | "status" | "scale") =>
+            {
+                Ok(())
+            }
             // Whoever makes the call checks its host against the administrator's list.
             (Some(_), Need::Service(call)) if call.is_confined => Ok(()),
             (Some(_), _) => Err("a Policy may not look anything up outside its namespace".to_owned()),

@@ -58,6 +58,14 @@ impl Targets {
                 match gate
                     .pass(&scope.with_variable("target", &before), |scope| self.mutation.apply(&before, scope, false))
                 {
+                    Ok(Passage::Through(after))
+                        if (after.kind(), after.namespace(), after.name())
+                            != (before.kind(), before.namespace(), before.name()) =>
+                    {
+                        Err(Error::Host("a patch may not change the kind, namespace or name of its target".to_owned()))
+                            .during(SELECTING)
+                            .or_else(&mut note)?
+                    }
                     Ok(Passage::Through(after)) if after != before => {
                         patches.push(TargetPatch { selection: selection.clone(), before, after })
                     }
@@ -74,7 +82,8 @@ impl Targets {
                 all.iter().map(|patch| mutated(&patch.before)).collect::<Vec<String>>().join("; "),
             ),
         };
-        Ok(Outcome { effect: Effect::Targets(patches), ..outcome })
+        let properties = fairway_manifest::object! { "patched-target": super::generation::listed(patches.iter().map(|patch| &patch.before)) }.compact();
+        Ok(Outcome { properties, effect: Effect::Targets(patches), ..outcome })
     }
 }
 

@@ -174,9 +174,11 @@ fn a_service_call_of_a_namespaced_policy_is_marked_as_confined() {
 fn mutations_and_generations_end_at_a_limit() {
     let each = |inner: String| format!("foreach: [{{list: request.object.x, {inner}}}]");
     let copies: String = (0..60).map(|at| format!("{{op: copy, from: /x, path: /x/{at}}},")).collect();
+    let grow = "patchStrategicMerge: {m: {'k{{elementIndex0}}-{{elementIndex1}}': 1}}";
     let many = format!("{{{{ request.object.x[].{} }}}}", ["[@, @, @, @][]"; 3].join("."));
     for rule in [
         format!("mutate: {{{}}}", (0..8).fold("patchStrategicMerge: {a: b}".to_owned(), |inner, _| each(inner))),
+        format!("mutate: {{{}}}", each(format!("foreach: [{{list: 'request.object.x[:20]', {grow}}}]"))),
         format!("mutate: {{patchesJson6902: '[{copies}]'}}"),
         format!("mutate: {{{}}}", each("patchesJson6902: '[{op: copy, from: /x, path: /x/0}]'".to_owned())),
         format!(

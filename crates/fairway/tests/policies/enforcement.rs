@@ -29,7 +29,14 @@ fn workloads_are_judged_on_every_way_in() {
     stage.enforce(&deny_all("no-exec", "kinds: [Pod/exec]"));
     stage.must("run shell --image=nginx:1 --labels=team=a", "");
     stage.denied("exec shell -- true", "", "no-exec:\n  r: refused");
-    assert!(stage.server.health("/metrics").unwrap().contains("fairway_admission_requests_total{allowed=\"false\"}"));
+    let metrics = stage.server.health("/metrics").unwrap();
+    assert!(
+        metrics
+            .lines()
+            .any(|line| line.starts_with("kyverno_admission_requests_total{")
+                && line.contains("request_allowed=\"false\"")),
+        "{metrics}"
+    );
 }
 
 #[test]

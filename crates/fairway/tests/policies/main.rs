@@ -1,19 +1,33 @@
 //! `fairway serve` behind a real kube-apiserver. Each test has a control plane of its own.
 #![cfg(test)]
 
+mod availability;
+mod calls;
+mod chart;
+mod cleanup;
 mod enforcement;
+mod generation;
 mod lifecycle;
 mod look_ups;
+mod mutation;
+mod reports;
 
 use std::sync::MutexGuard;
 
 use serde_json::Value;
-use xtask::{control_plane::ControlPlane, server::Server};
+use xtask::{control_plane::ControlPlane, release, server::Server, tools::HELM_3};
 
 const FAIRWAY: &str = env!("CARGO_BIN_EXE_fairway");
 const DRY_RUN: &str = "create --dry-run=server -f -";
 
+/// Values that let the controllers use Secrets and Deployments, and cleanup delete ConfigMaps.
+const GRANTS: &str = "
+backgroundController: {rbac: {clusterRole: {extraResources: [{apiGroups: ['', apps], resources: [secrets, deployments], verbs: ['*']}]}}}
+cleanupController: {rbac: {clusterRole: {extraResources: [{apiGroups: [''], resources: [configmaps], verbs: [delete]}]}}}
+";
+
 struct Stage {
+    /// Admission.
     server: Server,
     plane: ControlPlane,
     _turn: MutexGuard<'static, ()>,
@@ -24,6 +38,47 @@ impl Stage {
         let turn = xtask::control_plane::take_turn();
         let plane = ControlPlane::start().unwrap();
         Self { server: Server::install(FAIRWAY.as_ref(), &plane, "admission").unwrap(), plane, _turn: turn }
+    }
+
+    /// The chart, with admission running under its account.
+    fn install(values: &str) -> Self {
+        let turn = xtask::control_plane::take_turn();
+        Self::install_on(ControlPlane::start().unwrap(), values, turn)
+    }
+
+    fn install_on(plane: ControlPlane, values: &str, turn: MutexGuard<'static, ()>) -> Self {
+        release::install(&HELM_3, &plane, values).unwrap();
+        let mut server = release::replica(FAIRWAY.as_ref(), &plane, "admission-controller").unwrap();
+        server.start().unwrap();
+        Self { server, plane, _turn: turn }
+    }
+
+    /// Starts another of the chart's components, in a process of its own.
+    fn run(&self, role: &str) -> Server {
+        let mut server = release::replica(FAIRWAY.as_ref(), &self.plane, role).unwrap();
+        server.start().unwrap();
+        server
+    }
+
+    /// Waits until a JSONPath of an object is as expected. `None` is for an object that is not there.
+    #[track_caller]
+    fn becomes(&self, object: &str, path: &str, expected: Option<&str>) {
+        let mut found = None;
+        let holds = xtask::process::eventually(|| {
+            found = self.plane.must(&format!("get {object} -o jsonpath={{{path}}}"), "").ok();
+            found.as_deref() == expected
+        });
+        assert!(holds, "{object} has {found:?} at {path}, not {expected:?}\n{}", self.log());
+    }
+
+    #[track_caller]
+    fn goes(&self, object: &str) {
+        self.becomes(object, ".kind", None);
+    }
+
+    /// What all components have logged.
+    fn log(&self) -> String {
+        std::fs::read_to_string(self.plane.folder().join("fairway.log")).unwrap()
     }
 
     #[track_caller]

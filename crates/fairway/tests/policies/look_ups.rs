@@ -66,16 +66,15 @@ fn a_tenant_reads_and_slows_only_its_own_namespace() {
 
 #[test]
 fn a_look_up_that_is_forbidden_is_an_error_and_not_an_empty_answer() {
-    let mut stage = Stage::start();
-    stage.must("apply -f -", &std::fs::read_to_string(xtask::root().join("examples/rbac.yaml")).unwrap());
-    let mut config: serde_json::Value =
-        serde_json::from_slice(&std::fs::read(stage.plane.kubeconfig()).unwrap()).unwrap();
-    config["users"][0]["user"] =
-        serde_json::json!({"token": stage.must("create token fairway --namespace=kyverno", "").trim()});
-    stage.server.kubeconfig = stage.plane.folder().join("limited");
-    std::fs::write(&stage.server.kubeconfig, config.to_string()).unwrap();
-    stage.must("delete clusterrolebinding fairway-look-ups", "");
-    stage.must("delete validatingwebhookconfiguration --all", "");
+    let mut stage = Stage::install("");
+    let mut role = stage.get("clusterrole fairway-admission-controller:core");
+    let looks_up =
+        |rule: &serde_json::Value| ["namespaces", "rolebindings"].iter().any(|name| rule["resources"][0] == *name);
+    role["rules"].as_array_mut().unwrap().retain(|rule| !looks_up(rule));
+    stage.must("replace -f -", &role.to_string());
+    stage.must("delete clusterrolebinding fairway-admission-controller:view", "");
+    stage.must("create role settings --namespace=kyverno --verb=list,watch --resource=configmaps", "");
+    stage.must("create rolebinding settings --namespace=kyverno --role=settings --serviceaccount=kyverno:fairway-admission-controller", "");
     stage.server.process = None;
     stage.server.start().unwrap();
 
