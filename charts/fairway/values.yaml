@@ -10,6 +10,7 @@ gitops:
 # The start of every name. The default is the release's name.
 fullnameOverride: ""
 
+# A parent chart shares this, so other names are let be here.
 global:
   image:
     # Takes the place of every `defaultRegistry`.
@@ -19,10 +20,13 @@ global:
   nodeSelector: {}
   tolerations: []
   priorityClassName: ""
+  extraEnvVars: []
 
 crds:
   # Kyverno's and Argo CD's kinds. They are never deleted, since that would delete every object of the kind.
   install: true
+  # API groups that another installation has brought, such as argoproj.io.
+  skipGroups: []
 
 # Kyverno's settings ConfigMap. A change needs no restart.
 config:
@@ -93,9 +97,10 @@ rbac:
   # Let `view` read policies and reports, and a namespace's `admin` write its policies.
   createAggregateRoles: true
 
-# What follows `admissionController` here is taken by all six components, with these defaults.
+# All six components take the values that are comments under `admissionController`, with those defaults.
+# A memory limit below the request is raised to it.
 admissionController:
-  # One image serves every component. Another takes a different one through its own `image`.
+  # One image, with its pull secrets, serves every component. Another takes a different one through its own `image`.
   container:
     image:
       registry: ""

@@ -1,7 +1,11 @@
 {{/* What the components have in common. A template that takes a component gets a list: the root, then it. */}}
 
 {{- define "fairway.name" -}}
-{{ .Values.fullnameOverride | default .Release.Name | trunc 33 | trimSuffix "-" }}
+{{- $name := .Values.fullnameOverride | default .Release.Name | trunc 33 | trimSuffix "-" }}
+{{- if not (regexMatch "^[a-z][a-z0-9-]*$" $name) }}
+  {{- fail (printf "a Service's name cannot start with %q: set fullnameOverride" $name) }}
+{{- end }}
+{{- $name }}
 {{- end }}
 
 {{- define "fairway.labels" -}}

@@ -1,7 +1,10 @@
 {{/* Where a component's Pods run, and as whom. */}}
 {{- define "fairway.pod" -}}
 {{- $ := first . }}{{ $values := (last .).values }}
-{{- range $key := list "imagePullSecrets" "nodeSelector" "tolerations" "priorityClassName" }}
+{{- with coalesce $values.imagePullSecrets $.Values.global.imagePullSecrets $.Values.admissionController.imagePullSecrets }}
+imagePullSecrets: {{ toJson . }}
+{{- end }}
+{{- range $key := list "nodeSelector" "tolerations" "priorityClassName" }}
 {{- with get $values $key | default (get $.Values.global $key) }}
 {{ $key }}: {{ toJson . }}
 {{- end }}
@@ -24,6 +27,21 @@ securityContext:
   readOnlyRootFilesystem: true
   capabilities: {drop: [ALL]}
 terminationMessagePolicy: FallbackToLogsOnError
+{{- end }}
+
+{{/* The limit is raised to a larger request, which Kubernetes would refuse. It takes the resources. */}}
+{{- define "fairway.resources" -}}
+{{- $resources := deepCopy (. | default dict) }}
+{{- $bytes := dict }}
+{{- range $side := list "requests" "limits" }}
+  {{- $amount := dig $side "memory" "" $resources | toString }}
+  {{- $unit := get (dict "Mi" 1048576 "Gi" 1073741824 "M" 1000000 "G" 1000000000) (regexFind "[A-Za-z]*$" $amount) }}
+  {{- $_ := set $bytes $side (mulf (regexFind "^[0-9.]*" $amount) ($unit | default 0)) }}
+{{- end }}
+{{- if and $bytes.limits (gt $bytes.requests $bytes.limits) }}
+  {{- $_ := set $resources.limits "memory" $resources.requests.memory }}
+{{- end }}
+{{- toJson $resources }}
 {{- end }}
 
 {{/* The flags of `fairway serve`, a line each. */}}

@@ -17,9 +17,11 @@
 - {apiGroups: [""], resources: [namespaces, configmaps], verbs: [get, list, watch]}
 - {apiGroups: [""], resources: [events], verbs: [create, patch]}
 {{- end }}
+{{- if has . (list "admission" "background") }}
+- {apiGroups: [rbac.authorization.k8s.io], resources: [rolebindings, clusterrolebindings], verbs: [list, watch]}
+{{- end }}
 {{- if eq . "admission" }}
 - {apiGroups: [kyverno.io], resources: [clusterpolicies/status, policies/status], verbs: [patch]}
-- {apiGroups: [rbac.authorization.k8s.io], resources: [rolebindings, clusterrolebindings], verbs: [list, watch]}
 - {apiGroups: [rbac.authorization.k8s.io], resources: [clusterroles], verbs: [get]}
 - {apiGroups: [authorization.k8s.io], resources: [subjectaccessreviews], verbs: [create]}
 - apiGroups: [admissionregistration.k8s.io]
@@ -69,7 +71,6 @@
 - {apiGroups: [fairway.dev], resources: [triggerrecords], verbs: [get, list, watch, delete]}
 - {apiGroups: [""], resources: [secrets], resourceNames: [fairway-reports-tls], verbs: [get]}
 {{- else if eq . "reports" }}
-- {apiGroups: [""], resources: [secrets], verbs: [create]}
 - {apiGroups: [""], resources: [secrets], resourceNames: [fairway-reports-tls], verbs: [get, list, watch, update]}
 {{- end }}
 {{- end }}

@@ -65,7 +65,7 @@ spec:
           env:
             - name: POD_IP
               valueFrom: {fieldRef: {fieldPath: status.podIP}}
-            {{- range $values.extraEnvVars }}
+            {{- range concat ($.Values.global.extraEnvVars | default list) ($values.extraEnvVars | default list) }}
             - {{ toJson . }}
             {{- end }}
           ports:
@@ -85,7 +85,7 @@ spec:
             httpGet: {path: /healthz, port: metrics}
             timeoutSeconds: 5
             failureThreshold: 6
-          resources: {{ ($values.container | default $values).resources | default dict | toJson }}
+          resources: {{ include "fairway.resources" ($values.container | default $values).resources }}
           {{- $mounts := $values.extraVolumeMounts | default list }}
           {{- $volumes := $values.extraVolumes | default list }}
           {{- if has $id (list "gitops" "api") }}

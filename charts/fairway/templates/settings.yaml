@@ -1,14 +1,18 @@
 {{- if and .Values.policy.enabled .Values.config.create }}
 {{- $config := .Values.config }}
+{{- $all := $config.resourceFilters | default list }}
+{{- range concat ($config.resourceFiltersIncludeNamespaces | default list) (ternary (list .Release.Namespace) list $config.excludeKyvernoNamespace) }}
+  {{- $all = append $all (printf "[*/*,%s,*]" .) }}
+{{- end }}
+{{- range $config.resourceFiltersExclude }}
+  {{- if not (has . $all) }}{{ fail (printf "config.resourceFiltersExclude: %s is none of %s" . (join " " $all)) }}{{ end }}
+  {{- $all = without $all . }}
+{{- end }}
 {{- $filters := list }}
-{{- range $config.resourceFilters }}
-  {{- $namespace := splitList "," . | rest | first | default "" | trim }}
-  {{- if not (or (has . ($config.resourceFiltersExclude | default list)) (has $namespace ($config.resourceFiltersExcludeNamespaces | default list))) }}
+{{- range $all }}
+  {{- if not (has (splitList "," . | rest | first | default "" | trim) ($config.resourceFiltersExcludeNamespaces | default list)) }}
     {{- $filters = append $filters . }}
   {{- end }}
-{{- end }}
-{{- range concat ($config.resourceFiltersIncludeNamespaces | default list) (ternary (list .Release.Namespace) list $config.excludeKyvernoNamespace) }}
-  {{- $filters = append $filters (printf "[*/*,%s,*]" .) }}
 {{- end }}
 ---
 apiVersion: v1
@@ -26,6 +30,14 @@ data:
   {{- end }}
   defaultRegistry: {{ $config.defaultRegistry | default "" | quote }}
   enableDefaultRegistryMutation: {{ $config.enableDefaultRegistryMutation | quote }}
+{{- end }}
+
+{{- if .Values.policy.enabled }}
+{{- /* The reports controller fills it. If it could create it, it could make it another account's token. */}}
+---
+apiVersion: v1
+kind: Secret
+metadata: {{- include "fairway.metadata" (list . "fairway-reports-tls") | nindent 2 }}
 {{- end }}
 
 {{- if .Values.gitops.enabled }}

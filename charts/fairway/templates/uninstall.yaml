@@ -12,7 +12,13 @@ metadata: {{- include "fairway.metadata" (list . $name) | nindent 2 }}
 spec:
   backoffLimit: 2
   template:
+    metadata:
+      labels: {{ $admission.values.podLabels | default dict | toJson }}
+      annotations: {{ $admission.values.podAnnotations | default dict | toJson }}
     spec:
+      {{- with $admission.values.nodeAffinity }}
+      affinity: {nodeAffinity: {{ toJson . }}}
+      {{- end }}
       restartPolicy: Never
       serviceAccountName: {{ quote $name }}
       {{- include "fairway.pod" (list . $admission) | trim | nindent 6 }}

@@ -9,6 +9,7 @@ use futures::future::join_all;
 
 /// Each takes a few questions to the API server.
 const MAX_CHECKED: usize = 64;
+const AGGREGATION_LAG: std::time::Duration = std::time::Duration::from_secs(1);
 
 /// Who a controller is to the API server.
 #[derive(Clone, PartialEq, Eq)]
@@ -30,7 +31,7 @@ impl Account {
     ) -> BTreeSet<String> {
         let check = async |permission: &Permission, resource: &Resource| {
             let answers =
-                join_all(permission.verbs.iter().map(|verb| self.may(verb, permission, resource, cluster))).await;
+                join_all(permission.verbs.iter().map(|verb| self.may_soon(verb, permission, resource, cluster))).await;
             let missing: Vec<&str> =
                 permission.verbs.iter().zip(answers).filter(|(_, may)| !may).map(|(verb, _)| *verb).collect();
             let plural = [resource.plural.as_str(), &permission.kind.subresource].join("/");
@@ -51,6 +52,14 @@ impl Account {
             checks.extend(served.filter(|_| checks.len() < MAX_CHECKED).map(|resource| check(permission, resource)));
         }
         join_all(checks).await.into_iter().flatten().collect()
+    }
+
+    /// A role that is applied together with its policy takes a moment to be aggregated.
+    async fn may_soon(&self, verb: &str, permission: &Permission, resource: &Resource, cluster: &Cluster) -> bool {
+        self.may(verb, permission, resource, cluster).await || {
+            tokio::time::sleep(AGGREGATION_LAG).await;
+            self.may(verb, permission, resource, cluster).await
+        }
     }
 
     /// A question that cannot be asked refuses nothing: the controller itself will meet the refusal, and say so.

@@ -77,8 +77,14 @@ pub fn sender(engine: Arc<Engine>) -> mpsc::Sender<Value> {
 }
 
 async fn send(engine: &Engine, address: SocketAddr, outbox: &mut mpsc::Receiver<Value>) -> anyhow::Result<()> {
-    let (roots, certificate, key) =
-        identity(&engine.cluster.get(&format!("{}/{SECRET}", engine.own("secrets"))).await?)?;
+    let secret = loop {
+        // The first leader fills it just after taking the Lease.
+        match engine.cluster.find(&format!("{}/{SECRET}", engine.own("secrets"))).await? {
+            Some(secret) if !secret.field("data").is_empty() => break secret,
+            _ => sleep(RETRY).await,
+        }
+    };
+    let (roots, certificate, key) = identity(&secret)?;
     let config = ClientConfig::builder_with_provider(aws_lc_rs::default_provider().into())
         .with_safe_default_protocol_versions()?
         .with_root_certificates(roots)
@@ -141,7 +147,10 @@ async fn acceptor(engine: &Engine, stored: Option<&Value>) -> anyhow::Result<Tls
         _ => {
             let made = rcgen::generate_simple_self_signed([HOST.to_owned()])?;
             let data = object! { "tls.crt": STANDARD.encode(made.cert.pem()), "tls.key": STANDARD.encode(made.signing_key.serialize_pem()) };
-            let secret = object! { "metadata": object! { "name": SECRET }, "data": data };
+            let secret = stored
+                .cloned()
+                .unwrap_or_else(|| object! { "metadata": object! { "name": SECRET } })
+                .with(&["data"], data);
             identity(&engine.cluster.save(&engine.own("secrets"), stored, &secret).await?)?
         }
     };

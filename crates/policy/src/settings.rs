@@ -88,7 +88,11 @@ impl Settings {
     pub fn skipped_namespaces(&self) -> impl Iterator<Item = &str> {
         let is_all = |kind: &KindSelector| [&kind.group, &kind.version, &kind.kind, &kind.subresource] == ["*"; 4];
         let whole = self.filters.iter().filter(move |(kind, _, name)| is_all(kind) && name == "*");
-        whole.map(|(_, namespace, _)| namespace.as_str()).filter(|name| !name.is_empty() && !wildcard::is_pattern(name))
+        whole.map(|(_, namespace, _)| namespace.as_str()).filter(|name| {
+            (1..=63).contains(&name.len())
+                && name.trim_matches('-') == *name
+                && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-')
+        })
     }
 
     /// Whether a request is left alone because of what it is about.

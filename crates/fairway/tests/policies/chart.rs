@@ -44,6 +44,7 @@ fn values_have_their_effect() {
         ),
         ("global: {image: {registry: b.test}}", "image: \"b.test/fairway:"),
         ("global: {tolerations: [{operator: Exists}]}", "tolerations: [{\"operator\":\"Exists\"}]"),
+        ("admissionController: {container: {resources: {requests: {memory: 8Gi}}}}", r#""limits":{"memory":"8Gi"}"#),
         ("cleanupController: {replicas: 0}", "replicas: 0"),
         ("reportsController: {serviceMonitor: {enabled: true}}", "kind: ServiceMonitor"),
         ("backgroundController: {rbac: {serviceAccount: {name: own}}}", "background=system:serviceaccount:kyverno:own"),
@@ -69,6 +70,8 @@ fn values_have_their_effect() {
         ("admissionController: {replica: 3}", "replica"),
         ("features: {policyExceptions: {enabled: true}}", "features.policyExceptions.namespace"),
         ("policy: {enabled: false}", "both false"),
+        ("config: {resourceFiltersExclude: ['[Pod,*,*]']}", "resourceFiltersExclude"),
+        ("features: {backgroundScan: {backgroundScanInterval: 0s}}", "backgroundScanInterval"),
     ] {
         assert!(render(values).unwrap_err().contains(named), "{values}");
     }

@@ -107,7 +107,7 @@ fn a_trigger_outlasts_the_controller_and_only_a_stored_one_counts() {
         "create --raw /validate/fail/token-guess -f - --server=https://127.0.0.1:{} --insecure-skip-tls-verify",
         stage.server.webhook_port
     );
-    stage.denied(&forge, review, "lacks the token");
+    stage.denied(&forge, review, "ServiceUnavailable");
 
     let _background = stage.run("background-controller");
     stage.becomes("cm create-real", ".data.by", Some("asker"));

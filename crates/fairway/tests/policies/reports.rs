@@ -74,9 +74,9 @@ fn what_was_mutated_and_generated_is_reported_on_its_trigger() {
 fn open_reports_hold_the_results_of_generated_rules() {
     let stage = Stage::install("openreports: {enabled: true}");
     let _reports = stage.run("reports-controller");
-    stage.must("create deployment web --image=app:1 --replicas=0", "");
+    stage.must("create cronjob web --image=app:1 --schedule=@yearly", "");
     stage.enforce(&audit("strict", "kinds: [Pod]", "validate: {podSecurity: {level: restricted, version: latest}}"));
-    stage.becomes("reports.openreports.io", ".items[*].results[*]['rule','result']", Some("autogen-r fail"));
+    stage.becomes("reports.openreports.io", ".items[*].results[*]['rule','result']", Some("autogen-cronjob-r fail"));
     stage.becomes("policyreports", ".items[*].kind", Some(""));
 }
 
