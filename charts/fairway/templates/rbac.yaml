@@ -36,6 +36,8 @@ metadata:
 aggregationRule:
   clusterRoleSelectors:
     - matchLabels: {rbac.kyverno.io/aggregate-to-{{ $one.role }}: "true"}
+    {{- /* Kyverno's earlier way. */}}
+    - matchLabels: {{ merge (dict "app.kubernetes.io/part-of" "kyverno") $one.selector | toJson }}
 {{- include "fairway.binding" (list $ "ClusterRole" $one.name $one.account $one.name) }}
 {{- if ne $id "cleanup" }}
 {{- include "fairway.binding" (list $ "ClusterRole" "view" $one.account (print $one.name ":view")) }}

@@ -246,7 +246,7 @@ impl Round<'_> {
                 .await;
                 written.into_iter().collect::<Result<(), Error>>()?;
                 if rule.duty.synchronizes && is_complete && (rule.duty.makes_many || objects.is_empty()) {
-                    self.remove_all_but(id, &objects).await?;
+                    self.remove_all_but(id, &objects, &sources).await?;
                 }
                 if rule.duty.synchronizes && before == Some(&sources) {
                     // The watch on the source will tell when it is back.
@@ -270,17 +270,17 @@ impl Round<'_> {
 
     /// The trigger is gone, or no longer matches.
     async fn withdraw(&self, id: &RuleId) -> Result<(), Error> {
-        self.remove_all_but(id, &[]).await?;
+        self.remove_all_but(id, &[], &[]).await?;
         self.generator.ledger.set_service(&self.trigger.id.uid, id, None);
         Ok(())
     }
 
-    async fn remove_all_but(&self, id: &RuleId, wanted: &[Value]) -> Result<(), Error> {
+    async fn remove_all_but(&self, id: &RuleId, wanted: &[Value], sources: &[Selection]) -> Result<(), Error> {
         let wanted: Vec<Place> = wanted.iter().map(Place::of).collect();
         for (_, place) in
             self.trigger.made.iter().filter(|(rule, place)| rule == id && !wanted.iter().any(|one| one.is(place)))
         {
-            self.generator.remove(place, &self.trigger.id, id).await?;
+            self.generator.remove(place, &self.trigger.id, id, sources).await?;
         }
         Ok(())
     }

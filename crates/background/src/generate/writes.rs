@@ -3,8 +3,8 @@
 
 use fairway_cluster::{Discovery, Error, Form, Method, Resource};
 use fairway_context::{BACKGROUND_MANAGER, path_of};
-use fairway_manifest::{Gvk, Text, Value, object};
-use fairway_policy::{Duty, GENERATED, KindSelector, Policy, TargetPatch};
+use fairway_manifest::{Gvk, Text, Value, object, wildcard};
+use fairway_policy::{Duty, GENERATED, KindSelector, Policy, Selection, TargetPatch};
 use futures::TryStreamExt;
 
 use super::{Generator, RuleId, ledger::origin, made::Place};
@@ -87,14 +87,34 @@ impl Generator {
         Ok(())
     }
 
-    /// Deletes a generated object, if its labels still say that it is this rule's for this trigger.
-    pub(super) async fn remove(&self, place: &Place, trigger: &Id, rule: &RuleId) -> Result<(), Error> {
+    /// Deletes a generated object, if its labels still say that it is this rule's for this trigger. If the rule has
+    /// `sources`, a copy from a kind or a namespace that it no longer names is left alone.
+    pub(super) async fn remove(
+        &self,
+        place: &Place,
+        trigger: &Id,
+        rule: &RuleId,
+        sources: &[Selection],
+    ) -> Result<(), Error> {
         let discovery = self.engine.kinds();
         let Ok(resource) = served(&discovery, &place.gvk) else { return Ok(()) };
         let is_ours = |live: &Value| {
             origin(live.meta("labels")) == (Id { name: Text::default(), ..trigger.clone() }, rule.clone())
         };
-        match self.made.get(resource, &place.key).await?.filter(is_ours) {
+        let is_followed = |live: &Value| {
+            let from = live
+                .meta("labels")
+                .get(&format!("{GENERATED}source-namespace"))
+                .map(Value::text)
+                .filter(|_| !sources.is_empty());
+            let is_there = |source: &Selection, from: &str| {
+                source.namespace.is_empty() || wildcard::matches(&source.namespace, from)
+            };
+            from.is_none_or(|from| {
+                sources.iter().any(|source| source.kind.covers(&place.gvk, "") && is_there(source, from))
+            })
+        };
+        match self.made.get(resource, &place.key).await?.filter(is_ours).filter(is_followed) {
             Some(live) => self.delete(resource, &live).await,
             None => Ok(()),
         }

@@ -86,6 +86,18 @@ metadata: {name: more, labels: {rbac.kyverno.io/aggregate-to-background-controll
     stage.goes("cm second -n a");
     stage.becomes("cm first -n a", ".data.key", Some("first"));
     stage.goes("cm private -n a");
+
+    stage.must("label secret pull shared=yes", "");
+    stage.enforce(&policy(
+        "many",
+        TEAMS,
+        &format!("generate: {{{target}, {}}}", list.replace("ConfigMap", "Secret")),
+        "",
+    ));
+    stage.becomes("secret pull -n a", ".data.key", Some("dHdv"));
+    stage.must("delete secret pull", "");
+    stage.goes("secret pull -n a");
+    stage.becomes("cm first -n a", ".data.key", Some("first"));
 }
 
 #[test]
