@@ -27,11 +27,17 @@ pub(crate) type Observer = Arc<dyn Fn(Id, Change) + Send + Sync>;
 #[derive(Clone, Default)]
 pub(crate) struct Objects(BTreeMap<(Text, Text), Vec<Version>>);
 
+/// The model is read again for each object.
+const MAX_MODEL_BYTES: usize = 8 << 10;
+
 type Version = (Resource, Mirror<Kept>);
 
 struct Kept {
     uid: Text,
-    json: Box<str>,
+    /// Its JSON, compressed against `model`.
+    packed: Box<[u8]>,
+    /// The first object that its watch saw. Those of one kind have most of their text in common.
+    model: Arc<[u8]>,
     /// Of all but the status.
     digest: u64,
 }
@@ -99,7 +105,9 @@ impl Objects {
     pub(crate) fn get(&self, id: &Id) -> Result<Vec<Value>, Error> {
         let (key, mut found) = ((id.namespace.clone(), id.name.clone()), Vec::new());
         for (_, mirror) in self.0.get(&(id.group.clone(), id.kind.clone())).into_iter().flatten() {
-            let parse = |kept: &Kept| json::parse(kept.json.as_bytes()).ok();
+            let parse = |kept: &Kept| {
+                json::parse(&lz4_flex::block::decompress_size_prepended_with_dict(&kept.packed, &kept.model).ok()?).ok()
+            };
             found.extend(mirror.read(|all| all.get(&key).filter(|kept| kept.uid == id.uid).and_then(parse))?);
         }
         Ok(found)
@@ -126,14 +134,17 @@ impl Objects {
 }
 
 fn watch(resource: &Resource, cluster: &Cluster, observer: Observer) -> Mirror<Kept> {
-    let (kind, gvk) = (resource.clone(), resource.gvk.clone());
+    let (kind, gvk, model) = (resource.clone(), resource.gvk.clone(), std::sync::OnceLock::<Arc<[u8]>>::new());
     let keep = move |object: &Value, _: Option<&Kept>| {
         let object = kind.typed(object);
         let digest = object.without(&["status"]).without(&["metadata", "resourceVersion"]).digest();
-        Kept { uid: object.meta("uid").to_text(), json: object.to_string().as_str().into(), digest }
+        let json = object.to_string().into_bytes();
+        let model = model.get_or_init(|| json.get(..MAX_MODEL_BYTES).unwrap_or(&json).into()).clone();
+        let packed = lz4_flex::block::compress_prepend_size_with_dict(&json, &model).as_slice().into();
+        Kept { uid: object.meta("uid").to_text(), packed, model, digest }
     };
     let observe = move |key: &Key, old: Option<&Kept>, new: Option<&Kept>| match (old, new) {
-        (Some(old), Some(new)) if old.json == new.json => {}
+        (Some(old), Some(new)) if old.packed == new.packed => {}
         (Some(old), Some(new)) if old.digest == new.digest => observer(Id::new(&gvk, key, &new.uid), Change::Status),
         _ => {
             let gone = old.filter(|old| new.is_none_or(|new| new.uid != old.uid));

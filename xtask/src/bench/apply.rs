@@ -119,7 +119,7 @@ impl<'a> Trial<'a> {
         let count =
             |wanted: &str| ours.iter().filter(|[_, _, rule, result]| result == wanted || rule == wanted).count();
         println!(
-            "{}: all {} results are the same; {} are failures and {} mutated objects.",
+            "{}: all {} results are the same; {} are failures and {} saved objects.",
             self.name.display(),
             ours.len(),
             count("fail"),
@@ -129,17 +129,21 @@ impl<'a> Trial<'a> {
     }
 
     fn results(&self, program: &Path) -> anyhow::Result<BTreeSet<Verdict>> {
-        let (mut command, mutated) = (self.apply(program), self.scratch.path().join("mutated.yaml"));
-        fs::write(&mutated, "")?;
-        let output = command.args(["--policy-report", "--output-format=json", "--output"]).arg(&mutated).output()?;
+        let (mut command, mutated) = (self.apply(program), tempfile::tempdir()?);
+        let output =
+            command.args(["--policy-report", "--output-format=json", "--output"]).arg(mutated.path()).output()?;
         let output = String::from_utf8(output.stdout)?;
-        let report: Value =
-            serde_json::from_str(output.lines().find(|line| line.starts_with('{')).context("there is no report")?)?;
+        let report: Value = serde_json::from_str(
+            output.lines().find_map(|line| line.get(line.find("{\"")?..)).context("there is no report")?,
+        )?;
         let text = |value: &Value, at: &str| value.pointer(at).and_then(Value::as_str).unwrap_or_default().to_owned();
         let verdict = |result: &Value| ["/resources/0/name", "/policy", "/rule", "/result"].map(|at| text(result, at));
         let mut results: BTreeSet<Verdict> =
             report.get("results").and_then(Value::as_array).into_iter().flatten().map(verdict).collect();
-        for document in fairway_manifest::read(&fs::read_to_string(mutated)?)? {
+        let saved = fs::read_dir(mutated.path())?
+            .map(|file| fs::read_to_string(file?.path()))
+            .collect::<Result<String, _>>()?;
+        for document in fairway_manifest::read(&saved)? {
             results.insert([
                 document.value.name().to_owned(),
                 String::new(),

@@ -112,13 +112,13 @@ pub(super) fn generate(fairway: &Path, &Arguments { namespaces: count, .. }: &Ar
         (0..count)
             .map(|index| ("/api/v1/namespaces".to_owned(), json!({"metadata": {"name": format!("team-{index}")}})))
     };
-    let (wall, cpu, peak, made) = {
+    let (wall, admitted, cpu, peak, made) = {
         let plane = ControlPlane::start()?;
         let (client, server) = (Client::new(&plane)?, Server::install(fairway, &plane, "admission,background")?);
         apply_examples(&plane, "generation")?;
         plane.must("wait --for=condition=Ready cpol --all", "")?;
         let began = Instant::now();
-        client.create(namespaces())?;
+        let (_, admitted) = client.create(namespaces())?;
         GENERATED.iter().try_for_each(|(group, plural)| client.wait_for(&format!("{group}/{plural}"), count))?;
         let (wall, mut made) = (began.elapsed().as_secs_f64(), Vec::new());
         for (group, plural) in GENERATED {
@@ -128,7 +128,13 @@ pub(super) fn generate(fairway: &Path, &Arguments { namespaces: count, .. }: &Ar
             }
         }
         let processes = server.process.as_slice();
-        (wall, cpu_seconds(processes)?, processes.iter().map(peak_mebibytes).sum::<anyhow::Result<f64>>()?, made)
+        (
+            wall,
+            admitted,
+            cpu_seconds(processes)?,
+            processes.iter().map(peak_mebibytes).sum::<anyhow::Result<f64>>()?,
+            made,
+        )
     };
     let plane = ControlPlane::start()?;
     server::prepare(fairway, &plane)?;
@@ -136,7 +142,9 @@ pub(super) fn generate(fairway: &Path, &Arguments { namespaces: count, .. }: &Ar
     let (stored, alone) = client.create(namespaces().chain(made))?;
     ensure!(stored == total, "not every object was stored");
     println!("\n{count} new namespaces, with {} generated objects each\n", GENERATED.len());
-    println!("Fairway        {wall:.1} s, {cpu:.2} CPU s, {peak:.1} MiB");
+    println!(
+        "Fairway        {wall:.1} s, {cpu:.2} CPU s, {peak:.1} MiB; the last namespace was created after {admitted:.1} s"
+    );
     println!("storing alone  {alone:.1} s; Fairway takes {:.2} times that", wall / alone);
     Ok(())
 }

@@ -56,8 +56,9 @@ impl Generator<'_> {
             0..4 => json!({"apiVersion": "v1", "kind": "Pod", "metadata": metadata, "spec": template.get("spec")}),
             4..8 => json!({"apiVersion": "apps/v1", "kind": "Deployment", "metadata": metadata, "spec": {
                 "replicas": self.random.u8(1..9), "selector": {"matchLabels": {"app": app}}, "template": template}}),
+            // Kyverno looks for the profile on the Job, and Fairway on the Pod template.
             _ => json!({"apiVersion": "batch/v1", "kind": "CronJob", "metadata": metadata, "spec": {
-                "schedule": format!("{} * * * *", self.random.u8(..60)), "jobTemplate": {"spec": {"template": template}}}}),
+                "schedule": format!("{} * * * *", self.random.u8(..60)), "jobTemplate": {"metadata": {"annotations": profile}, "spec": {"template": template}}}}),
         }
     }
 

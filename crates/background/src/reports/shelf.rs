@@ -12,6 +12,9 @@ use fairway_policy::{FROM_ADMISSION, RESULTS};
 use super::Options;
 use crate::{objects::Id, queue::Queue};
 
+/// The annotation that sums up a report, so that only its metadata need be watched.
+const CONTENTS: &str = "fairway.dev/contents";
+
 pub(super) struct Shelf {
     cluster: Cluster,
     api_version: &'static str,
@@ -27,6 +30,7 @@ pub(super) struct Known {
     /// The object that it is about. For a report about none, the report itself under no kind.
     scope: Id,
     version: Text,
+    generation: i64,
     pub(super) is_owned: bool,
     pub(super) contents: Contents,
 }
@@ -61,6 +65,25 @@ impl Contents {
             admitted: admitted.into_iter().map(identify).collect(),
         }
     }
+
+    /// Numbers in hex: the generation of the report that it describes, the sum, and the pairs.
+    fn to_text(&self, generation: i64) -> String {
+        let pairs = self.admitted.iter().flat_map(|(rule, digest)| [*rule, *digest]);
+        [generation as u64, self.scanned]
+            .into_iter()
+            .chain(pairs)
+            .map(|number| format!("{number:x}"))
+            .collect::<Vec<String>>()
+            .join(" ")
+    }
+
+    fn parse(text: &str, generation: i64) -> Option<Self> {
+        let numbers =
+            text.split(' ').map(|number| u64::from_str_radix(number, 16).ok()).collect::<Option<Vec<u64>>>()?;
+        let [described, scanned, pairs @ ..] = numbers.as_slice() else { return None };
+        let admitted = pairs.as_chunks::<2>().0.iter().map(|[rule, digest]| (*rule, *digest)).collect();
+        (generation as u64 <= *described).then_some(Self { scanned: *scanned, admitted })
+    }
 }
 
 impl Shelf {
@@ -80,14 +103,14 @@ impl Shelf {
                 let expected = written.lock().unwrap_or_else(PoisonError::into_inner).remove(name);
                 let is_echo = new.is_some_and(|new| Some(&new.contents) == expected.as_ref());
                 let is_same = old.map(|old| &old.version) == new.map(|new| &new.version);
-                if let Some(known) =
-                    new.or(old).filter(|known| !is_echo && !is_same && (removes_old || !known.scope.kind.is_empty()))
-                {
+                // A report that has lost its owner no longer says what it is about.
+                let about = [new, old].into_iter().flatten().find(|known| !known.scope.kind.is_empty());
+                if let Some(known) = about.or(new.filter(|_| removes_old)).filter(|_| !is_echo && !is_same) {
                     queue.push(known.scope.clone());
                 }
             };
             let path = format!("/apis/{api_version}/{plural}?labelSelector=app.kubernetes.io/managed-by=kyverno");
-            Mirror::observed(cluster, Watched::whole(path), |report, _| Known::read(report), observe)
+            Mirror::observed(cluster, Watched::metadata(path), |report, _| Known::read(report), observe)
         });
         Self { cluster: cluster.clone(), api_version, kinds, mirrors, written }
     }
@@ -121,11 +144,13 @@ impl Shelf {
         let (collection, kind) = self.place(id);
         let count = |name: &str| results.iter().filter(|result| result.field("result").text() == name).count();
         let summary = Value::object(RESULTS.map(|name| (name, count(name).into())));
+        let (contents, generation) = (Contents::of(&results), known.map_or(1, |known| known.generation + 1));
         let metadata = object! {
+            "annotations": Value::object([(CONTENTS, contents.to_text(generation).into())]),
             "name": &id.uid, "labels": object! { "app.kubernetes.io/managed-by": "kyverno" },
             "ownerReferences": Value::array([scope.without(&["namespace"])]), "resourceVersion": known.map(|known| &known.version),
         };
-        self.written.lock().unwrap_or_else(PoisonError::into_inner).insert(id.uid.clone(), Contents::of(&results));
+        self.written.lock().unwrap_or_else(PoisonError::into_inner).insert(id.uid.clone(), contents);
         let report = object! {
             "apiVersion": self.api_version, "kind": kind, "metadata": metadata.compact(), "scope": scope, "summary": summary, "results": results,
         };
@@ -161,12 +186,18 @@ impl Shelf {
 
 impl Known {
     fn read(report: &Value) -> Self {
-        let scope = Some(report.field("scope")).filter(|scope| scope.field("uid").text() == report.name());
+        let owner =
+            report.meta("ownerReferences").items().iter().find(|owner| owner.field("uid").text() == report.name());
+        let generation = report.meta("generation").as_i64().unwrap_or_default();
+        // What somebody else wrote fits no results and no rule, so it is read and written anew.
+        let foreign = || Contents { scanned: u64::MAX, admitted: [(0, 0)].into() };
         Self {
-            scope: Id { namespace: report.namespace().into(), uid: report.name().into(), ..Id::of(&scope.into()) },
+            scope: Id { namespace: report.namespace().into(), uid: report.name().into(), ..Id::of(&owner.into()) },
             version: report.meta("resourceVersion").to_text(),
-            is_owned: !report.meta("ownerReferences").is_empty(),
-            contents: Contents::of(report.field("results").items()),
+            generation,
+            is_owned: owner.is_some(),
+            contents: Contents::parse(report.meta("annotations").field(CONTENTS).text(), generation)
+                .unwrap_or_else(foreign),
         }
     }
 }

@@ -36,6 +36,12 @@ fn a_report_follows_its_object_the_policies_the_exceptions_and_the_namespace() {
     stage.must("label cm web team=a", "");
     stage.becomes(&report, RESULTS, Some("entry team pass pass"));
 
+    stage.must(
+        &format!(r#"patch {report} --type=json -p [{{"op":"replace","path":"/results/1/result","value":"skip"}}]"#),
+        "",
+    );
+    stage.becomes(&report, RESULTS, Some("entry team pass pass"));
+
     // The next leader keeps what admission said, and writes nothing that is already there.
     let version = stage.get(&report)["metadata"]["resourceVersion"].clone();
     reports.process.take().unwrap().terminate().unwrap();

@@ -86,7 +86,9 @@ impl<'a> Survey<'a> {
     }
 
     fn field(&mut self, control: &'static Control, holder: Holder<'a>, path: &str, allows: Allows) {
-        let (list, rest) = path.split_once(".*.").map_or((None, path), |(list, rest)| (Some(list), rest));
+        let (list, rest) = path
+            .split_once('*')
+            .map_or((None, path), |(list, rest)| (list.strip_suffix('.'), rest.trim_start_matches('.')));
         let parents =
             list.map_or(std::slice::from_ref(holder.0), |list| list.split('.').fold(holder.0, Value::field).items());
         for (position, parent) in parents.iter().enumerate() {
