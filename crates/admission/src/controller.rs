@@ -50,19 +50,16 @@ struct Known {
 impl Controller {
     /// Ends when the shutdown begins.
     pub(crate) async fn run(self) {
-        let (bundle, is_leading) = (watch::Sender::new(String::new()), watch::Sender::new(false));
+        let bundle = watch::Sender::new(String::new());
         let lease = self.engine.lease(LEASE);
-        let lead = lease.lead(self.engine.shutdown.begun(), || {
-            is_leading.send_replace(true);
-            self.lead(bundle.subscribe())
-        });
+        let lead = lease.lead(self.engine.shutdown.begun(), || self.lead(bundle.subscribe()));
         tokio::select! {
             () = lead => {}
-            () = self.keep_certificate(&bundle, &is_leading) => {}
+            () = self.keep_certificate(&bundle) => {}
         }
     }
 
-    async fn keep_certificate(&self, bundle: &watch::Sender<String>, is_leading: &watch::Sender<bool>) {
+    async fn keep_certificate(&self, bundle: &watch::Sender<String>) {
         let (cluster, namespace) = (&self.engine.cluster, &self.engine.options.namespace);
         let mut secret = Mirror::start(cluster, Watched::named(&self.engine.own("secrets"), SECRET), |_, _| ());
         // It is written last, so the others have its bundle too.
@@ -89,7 +86,7 @@ impl Controller {
                     registered.changed().await;
                 }
                 // A Service sends nothing, the probe included, to a Pod that is not ready.
-                if matches!(self.options.address, Address::Service(_)) || !*is_leading.borrow() {
+                if matches!(self.options.address, Address::Service(_)) || self.is_led_by_another().await {
                     self.engine.health.set_ready("admission");
                 }
                 tokio::time::sleep(BUNDLE_LAG).await;
@@ -101,6 +98,13 @@ impl Controller {
                 () = secret.changed() => {}
             }
         }
+    }
+
+    /// Waits until the Lease has a holder.
+    async fn is_led_by_another(&self) -> bool {
+        let (lease, holder) = (self.engine.lease(LEASE).watch(), ["spec", "holderIdentity"]);
+        lease.until(|all| all.values().any(|held| !held.at(&holder).is_empty())).await;
+        lease.read_last(|all| all.values().all(|held| held.at(&holder).text() != self.engine.options.identity))
     }
 
     async fn lead(&self, mut bundle: watch::Receiver<String>) {

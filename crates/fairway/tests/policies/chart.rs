@@ -107,7 +107,7 @@ spec: {{project: default, source: {{repoURL: '{}', path: .}}, destination: {{nam
     );
     stage.must("apply -f -", &application);
     stage.becomes("application web -n kyverno", ".status.sync.status", Some("Synced"));
-    stage.becomes("policyreports", ".items[*].scope.name", Some("made"));
+    stage.becomes("policyreports", ".items[?(@.scope.name==\"made\")].summary.fail", Some("1"));
 
     // The chart's Pods meet the restricted standard.
     let reply = stage
