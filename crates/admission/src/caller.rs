@@ -16,22 +16,27 @@ const MARK: &str = "/token-";
 #[derive(Clone)]
 pub(crate) struct Tokens {
     pub(crate) known: watch::Receiver<[Text; 2]>,
-    lease: Mirror<Text>,
+    lease: Mirror<Value>,
 }
 
 impl Tokens {
     pub(crate) fn follow(engine: &Engine) -> Self {
         let (sender, known) = watch::channel(<[Text; 2]>::default());
-        let observe = move |_: &Key, old: Option<&Text>, new: Option<&Text>| {
-            if let Some(new) = new.filter(|_| old != new) {
-                sender.send_modify(|[current, before]| *before = std::mem::replace(current, new.clone()));
+        let observe = move |_: &Key, old: Option<&Value>, new: Option<&Value>| {
+            let [old, new] = [old, new].map(|lease| Some(lease?.meta("uid").to_text()));
+            if let Some(new) = new.filter(|new| old.as_ref() != Some(new)) {
+                sender.send_modify(|[current, before]| *before = std::mem::replace(current, new));
             }
         };
         let watched = Watched::named(&engine.lease(LEASE).collection(), LEASE);
-        Self {
-            known,
-            lease: Mirror::observed(&engine.cluster, watched, |lease: &Value, _| lease.meta("uid").to_text(), observe),
-        }
+        Self { known, lease: Mirror::observed(&engine.cluster, watched, |lease: &Value, _| lease.clone(), observe) }
+    }
+
+    /// Who holds the Lease, once somebody does.
+    pub(crate) async fn leader(&self) -> Text {
+        let holder = |lease: &Value| Text::from(lease.at(&["spec", "holderIdentity"]).text());
+        self.lease.until(|all| all.values().any(|lease| !holder(lease).is_empty())).await;
+        self.lease.read_last(|all| all.values().next().map(holder).unwrap_or_default())
     }
 
     /// What a registered path ends in.

@@ -86,7 +86,9 @@ impl Controller {
                     registered.changed().await;
                 }
                 // A Service sends nothing, the probe included, to a Pod that is not ready.
-                if matches!(self.options.address, Address::Service(_)) || self.is_led_by_another().await {
+                if matches!(self.options.address, Address::Service(_))
+                    || self.tokens.leader().await != self.engine.options.identity
+                {
                     self.engine.health.set_ready("admission");
                 }
                 tokio::time::sleep(BUNDLE_LAG).await;
@@ -98,13 +100,6 @@ impl Controller {
                 () = secret.changed() => {}
             }
         }
-    }
-
-    /// Waits until the Lease has a holder.
-    async fn is_led_by_another(&self) -> bool {
-        let (lease, holder) = (self.engine.lease(LEASE).watch(), ["spec", "holderIdentity"]);
-        lease.until(|all| all.values().any(|held| !held.at(&holder).is_empty())).await;
-        lease.read_last(|all| all.values().all(|held| held.at(&holder).text() != self.engine.options.identity))
     }
 
     async fn lead(&self, mut bundle: watch::Receiver<String>) {

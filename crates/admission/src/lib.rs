@@ -18,7 +18,7 @@ mod webhook;
 use std::{net::SocketAddr, sync::Arc};
 
 use fairway_cluster::Events;
-use fairway_context::{Engine, relay};
+use fairway_context::Engine;
 pub use permissions::Account;
 pub use registration::Address;
 pub use unregister::unregister;
@@ -46,7 +46,7 @@ pub async fn serve(engine: Arc<Engine>, options: Options) -> anyhow::Result<()> 
         engine: engine.clone(),
         options: options.clone(),
         events: Events::start(&engine.cluster, "kyverno-admission"),
-        results: relay::sender(engine.clone()),
+
         recorder: Recorder::start(&engine),
         tokens: tokens.clone(),
         requests: metrics::expose(&engine),

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use fairway_cluster::{Cluster, Discovery, Method, Resource};
+use fairway_cluster::{Cluster, Discovery, Resource};
 use fairway_manifest::{Value, object};
 use fairway_policy::Permission;
 use futures::future::join_all;
@@ -62,25 +62,17 @@ impl Account {
         }
     }
 
-    /// A question that cannot be asked refuses nothing: the controller itself will meet the refusal, and say so.
     async fn may(&self, verb: &str, permission: &Permission, resource: &Resource, cluster: &Cluster) -> bool {
         let attributes = object! {
             "verb": verb, "group": &resource.gvk.group, "resource": &resource.plural, "subresource": &permission.kind.subresource,
             "namespace": &permission.namespace, "name": &permission.name,
         };
-        let (mut spec, mut plural) = (object! { "resourceAttributes": attributes }, "selfsubjectaccessreviews");
-        if let Self::Named(name) = self {
-            let home = name.strip_prefix("system:serviceaccount:").and_then(|rest| rest.split(':').next());
-            let groups = home
-                .into_iter()
-                .flat_map(|home| ["system:serviceaccounts".to_owned(), format!("system:serviceaccounts:{home}")]);
-            let groups = Value::array(groups.chain(["system:authenticated".to_owned()]));
-            (spec, plural) =
-                (spec.merged(&object! { "user": name.as_str(), "groups": groups }), "subjectaccessreviews");
-        }
-        let answer = cluster
-            .write(Method::POST, &format!("/apis/authorization.k8s.io/v1/{plural}"), &object! { "spec": spec })
-            .await;
-        answer.map_or(true, |answer| answer.at(&["status", "allowed"]).is_true())
+        let Self::Named(name) = self else { return cluster.may(attributes, None).await };
+        cluster
+            .may(
+                attributes,
+                Some(&object! { "user": name.as_str(), "groups": Value::array(fairway_policy::groups_of(name)) }),
+            )
+            .await
     }
 }

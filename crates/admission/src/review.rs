@@ -107,6 +107,8 @@ impl<'a> Review<'a> {
     /// Each policy finds the object as those before it left it. One that gives an error changes nothing.
     async fn mutate(&self) -> Verdict {
         let (mut verdict, mut current, mut results) = (Verdict::default(), None::<Request>, Vec::new());
+        let is_lasting = self.is_api_server && !self.request.is_dry_run() && !self.request.subject.name().is_empty();
+        let place = is_lasting.then(|| self.webhook.engine.results().try_reserve().ok()).flatten();
         for policy in &self.policies {
             let findings =
                 self.session.judge(policy, Phase::Mutate, current.as_ref().unwrap_or(self.request), self.now).await;
@@ -116,21 +118,15 @@ impl<'a> Review<'a> {
                 current = Some(self.request.with_object(object));
                 for finding in findings.iter().filter(|finding| finding.patched().is_some()) {
                     verdict.warnings.extend(policy.emit_warning.then(|| warning(policy, finding, &finding.message())));
-                    results
-                        .extend(policy.is_reported.then(|| policy.result(finding, object, FROM_ADMISSION, self.now)));
+                    let result = || policy.result(finding, object, FROM_ADMISSION, self.now);
+                    results.extend((place.is_some() && policy.is_reported).then(result));
                 }
             }
         }
-        let is_lasting = self.is_api_server
-            && verdict.denial.is_none()
-            && !self.request.is_dry_run()
-            && !self.request.subject.name().is_empty();
-        if let Some(patched) = current.as_ref().filter(|_| is_lasting && !results.is_empty()) {
-            drop(
-                self.webhook
-                    .results
-                    .try_send(evidence::of_mutation(self.request, patched).with(&["results"], results.into())),
-            );
+        if let Some((place, patched)) =
+            place.zip(current.as_ref()).filter(|_| verdict.denial.is_none() && !results.is_empty())
+        {
+            place.send(evidence::of_mutation(self.request, patched).with(&["results"], results.into()));
         }
         verdict.patch = current
             .map(|patched| fairway_merge::json_patch::between(&self.request.subject, &patched.subject))
@@ -158,7 +154,7 @@ impl<'a> Review<'a> {
             (self.request, self.webhook.engine.options.scan_interval.is_some(), Vec::new());
         let is_lasting =
             !is_denied && request.operation != Operation::Delete && !request.subject.meta("uid").is_empty();
-        let place = is_lasting.then(|| self.webhook.results.try_reserve().ok()).flatten();
+        let place = is_lasting.then(|| self.webhook.engine.results().try_reserve().ok()).flatten();
         for (policy, finding) in
             findings.iter().flat_map(|(policy, findings)| findings.iter().map(move |finding| (*policy, finding)))
         {

@@ -8,7 +8,7 @@ use fairway_context::Engine;
 use fairway_manifest::{Value, json, object};
 use fairway_server::{Request, Response, read_body, response, text};
 use http::{Method, StatusCode};
-use tokio::{sync::mpsc, time::Instant};
+use tokio::time::Instant;
 
 use crate::{
     Options,
@@ -28,8 +28,6 @@ pub(crate) struct Webhook {
     pub(crate) engine: Arc<Engine>,
     pub(crate) options: Arc<Options>,
     pub(crate) events: Events,
-    /// To the reports controller.
-    pub(crate) results: mpsc::Sender<Value>,
     pub(crate) recorder: Recorder,
     pub(crate) tokens: crate::caller::Tokens,
     pub(crate) requests: Arc<Requests>,

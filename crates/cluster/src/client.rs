@@ -112,6 +112,15 @@ impl Cluster {
         self.write(Method::PUT, &format!("{collection}/{}", current.name()), &object).await
     }
 
+    /// Whether `user`, or else we, may do what `attributes` say. A question that cannot be asked refuses nothing.
+    pub async fn may(&self, attributes: Value, user: Option<&Value>) -> bool {
+        let spec = user.unwrap_or(&Value::Null).with(&["resourceAttributes"], attributes);
+        let path =
+            format!("/apis/authorization.k8s.io/v1/{}subjectaccessreviews", if user.is_some() { "" } else { "self" });
+        let answer = self.write(Method::POST, &path, &object! { "spec": spec }).await;
+        answer.map_or(true, |answer| answer.at(&["status", "allowed"]).is_true())
+    }
+
     /// Hands over a collection page by page, and returns the version that it was read at.
     pub async fn list(&self, path: &str, form: Form, mut take: impl FnMut(&[Value])) -> Result<Text, Error> {
         let (mut pages, mut version) = (std::pin::pin!(self.pages(path, form)), Text::default());

@@ -1,12 +1,19 @@
 //! One set of watches for all the policy components of a process.
 
-use std::{sync::Arc, time::Duration};
+use std::{
+    sync::{Arc, OnceLock},
+    time::Duration,
+};
 
 use fairway_cluster::{Cluster, Discovery, Lease};
+use fairway_manifest::Value;
 use fairway_server::{Health, Shutdown};
-use tokio::{sync::watch, time::Instant};
+use tokio::{
+    sync::{mpsc, watch},
+    time::Instant,
+};
 
-use crate::{Limits, Loaded, Session, Sources, store};
+use crate::{Limits, Loaded, Session, Sources, relay, store};
 
 /// The field manager of the background controller's writes.
 pub const BACKGROUND_MANAGER: &str = "background-controller";
@@ -37,6 +44,7 @@ pub struct Engine {
     pub sources: Arc<Sources>,
     pub health: Arc<Health>,
     pub shutdown: Shutdown,
+    results: OnceLock<mpsc::Sender<Value>>,
 }
 
 impl Engine {
@@ -45,7 +53,16 @@ impl Engine {
         let (mut policies, mut discovery) = (store::watch(&cluster, &options), Discovery::follow(&cluster));
         drop(tokio::join!(policies.changed(), discovery.changed()));
         let sources = Arc::new(Sources::new(cluster.clone(), discovery.clone(), &options.allowed_hosts));
-        let engine = Arc::new(Self { cluster, options, policies, discovery, sources, health, shutdown });
+        let engine = Arc::new(Self {
+            cluster,
+            options,
+            policies,
+            discovery,
+            sources,
+            health,
+            shutdown,
+            results: OnceLock::new(),
+        });
         let own = engine.clone();
         engine.health.metrics.expose(move |scrape| own.sources.tally.expose(scrape, &own.loaded()));
         let own = engine.clone();
@@ -69,6 +86,11 @@ impl Engine {
     /// Look-ups that are still open at `deadline` fail.
     pub fn session(&self, deadline: Instant, is_dry_run: bool) -> Session {
         Session::new(self.sources.clone(), Limits { deadline: Some(deadline), bytes: MAX_FETCHED_BYTES, is_dry_run })
+    }
+
+    /// The way to the reports leader.
+    pub fn results(self: &Arc<Self>) -> &mpsc::Sender<Value> {
+        self.results.get_or_init(|| relay::sender(self.clone()))
     }
 
     pub fn lease(&self, name: &'static str) -> Lease {

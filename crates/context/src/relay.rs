@@ -42,7 +42,7 @@ pub fn lease(engine: &Engine, address: SocketAddr) -> Lease {
 }
 
 /// Sends whatever is put in the channel.
-pub fn sender(engine: Arc<Engine>) -> mpsc::Sender<Value> {
+pub(crate) fn sender(engine: Arc<Engine>) -> mpsc::Sender<Value> {
     let (sender, mut outbox) = mpsc::channel(BACKLOG);
     tokio::spawn(async move {
         let (mut lease, mut told) = (engine.lease(LEASE).watch(), String::new());

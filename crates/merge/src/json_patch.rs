@@ -61,7 +61,7 @@ pub fn without_repeats<'a>(document: &Value, operations: &'a [Value]) -> Vec<&'a
 }
 
 /// For an operation that adds to a list, whether the list has such an item already. Its defaults may be filled in.
-pub fn is_item_there(document: &Value, operation: &Value) -> Option<bool> {
+fn is_item_there(document: &Value, operation: &Value) -> Option<bool> {
     let path = tokens(operation.field("path").text()).ok().filter(|_| operation.field("op").text() == "add")?;
     let (_, parent) = path.split_last().filter(|(last, _)| is_index(last))?;
     let items = find(document, parent).map_or(Some(&[][..]), Value::as_array)?;

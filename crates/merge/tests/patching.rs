@@ -57,18 +57,15 @@ fn operations_follow_the_rfc_with_kyvernos_additions() {
 #[test]
 fn an_added_item_is_known_again_after_others_have_changed_it() {
     let document = map("l: [{name: a, default: 1, env: [z, x]}], m: {}");
-    for (operation, expected) in [
-        ("path: /l/-, value: {name: a, env: [x, z], tty: false}", Some(true)),
-        ("path: /l/0, value: {name: a, env: [w]}", Some(false)),
-        ("path: /gone/-, value: a", Some(false)),
-        ("path: /m/0, value: a", None),
-        ("path: /l, value: []", None),
+    for (operation, is_repeat) in [
+        ("path: /l/-, value: {name: a, env: [x, z], tty: false}", true),
+        ("path: /l/0, value: {name: a, env: [w]}", false),
+        ("path: /gone/-, value: a", false),
+        ("path: /m/0, value: a", false),
+        ("path: /l, value: []", false),
     ] {
-        assert_eq!(
-            json_patch::is_item_there(&document, &map(&format!("op: add, {operation}"))),
-            expected,
-            "{operation}"
-        );
+        let operations = [map(&format!("op: add, {operation}"))];
+        assert_eq!(json_patch::without_repeats(&document, &operations).is_empty(), is_repeat, "{operation}");
     }
 }
 
@@ -76,7 +73,7 @@ fn an_added_item_is_known_again_after_others_have_changed_it() {
 fn the_search_for_an_item_ends_at_a_limit() {
     let long = Value::array(0..5000);
     let operation = object! { "op": "add", "path": "/-", "value": &long };
-    assert_eq!(json_patch::is_item_there(&Value::array([long]), &operation), Some(false));
+    assert_eq!(json_patch::without_repeats(&Value::array([long]), &[operation]).len(), 1);
 }
 
 #[test]

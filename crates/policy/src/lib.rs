@@ -31,7 +31,7 @@ pub use language::GENERATED;
 pub use matching::{KindSelector, Target};
 pub use policy::{Action, FailurePolicy, Policy, Rule, RuleKind};
 pub use report::{FROM_ADMISSION, FROM_SCAN, RESULTS};
-pub use request::{Operation, Operations, Request};
+pub use request::{Operation, Operations, Request, groups_of};
 pub use selection::Selection;
 pub use set::PolicySet;
 pub use settings::Settings;

@@ -177,6 +177,14 @@ impl Request {
     }
 }
 
+/// The groups that the API server puts a user in by its name alone.
+pub fn groups_of(user: &str) -> Vec<String> {
+    let home = user.strip_prefix("system:serviceaccount:").and_then(|rest| rest.split(':').next());
+    let own =
+        home.into_iter().flat_map(|home| ["system:serviceaccounts".into(), format!("system:serviceaccounts:{home}")]);
+    own.chain(["system:authenticated".into()]).collect()
+}
+
 fn is_namespace(kind: &Gvk) -> bool {
     kind.kind == "Namespace" && kind.group.is_empty()
 }

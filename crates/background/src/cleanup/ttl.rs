@@ -6,7 +6,7 @@ use std::{
     time::Duration,
 };
 
-use fairway_cluster::{Key, Method, Mirror, Resource, Watched};
+use fairway_cluster::{Key, Mirror, Resource, Watched};
 use fairway_context::{Engine, path_of};
 use fairway_manifest::{Text, Value, object};
 use fairway_policy::{KindSelector, TTL_LABEL};
@@ -37,13 +37,7 @@ async fn follow(engine: &Engine, watches: &Watches, queue: &Arc<Queue<(Text, Key
             fairway_context::resources(&everything, &kinds).into_iter().filter(|resource| resource.can_watch)
         {
             let attributes = object! { "verb": "delete", "group": &resource.gvk.group, "resource": &resource.plural };
-            let review = object! { "spec": object! { "resourceAttributes": attributes } };
-            let answer = engine
-                .cluster
-                .write(Method::POST, "/apis/authorization.k8s.io/v1/selfsubjectaccessreviews", &review)
-                .await;
-            allowed
-                .extend(answer.map_or(true, |answer| answer.at(&["status", "allowed"]).is_true()).then_some(resource));
+            allowed.extend(engine.cluster.may(attributes, None).await.then_some(resource));
         }
         {
             let mut all = watches.lock().unwrap_or_else(PoisonError::into_inner);

@@ -18,10 +18,7 @@ use fairway_cluster::{Events, Key, Mirror, Watched};
 use fairway_context::{Engine, Loaded};
 use fairway_manifest::{Gvk, Text, Value, object};
 use fairway_policy::{KindSelector, Policy, Rule};
-use tokio::{
-    sync::{mpsc, watch},
-    time::Instant,
-};
+use tokio::{sync::watch, time::Instant};
 
 use self::{ledger::Ledger, made::Made};
 use crate::{
@@ -54,8 +51,6 @@ struct Generator {
     /// A watch on each kind and namespace that a synchronizing rule copies from.
     sources: Mutex<HashMap<(Gvk, Text), Mirror<u64>>>,
     events: Events,
-    /// To the reports controller.
-    results: mpsc::Sender<Value>,
 }
 
 #[derive(Default)]
@@ -67,11 +62,11 @@ struct View {
 
 pub async fn serve(engine: Arc<Engine>) {
     engine.health.set_ready("background");
-    let results = fairway_context::relay::sender(engine.clone());
-    engine.lease(LEASE).lead(engine.shutdown.begun(), || lead(&engine, results.clone())).await;
+
+    engine.lease(LEASE).lead(engine.shutdown.begun(), || lead(&engine)).await;
 }
 
-async fn lead(engine: &Arc<Engine>, results: mpsc::Sender<Value>) {
+async fn lead(engine: &Arc<Engine>) {
     let (queue, views) = (Queue::<Task>::new(), watch::Sender::<Arc<View>>::default());
     let (ledger, mut first_view) = (Arc::new(Ledger::new(queue.clone())), views.subscribe());
     let generator = Arc::new(Generator {
@@ -80,7 +75,6 @@ async fn lead(engine: &Arc<Engine>, results: mpsc::Sender<Value>) {
         made: Made::new(&engine.cluster, ledger.clone()),
         ledger: ledger.clone(),
         sources: Mutex::default(),
-        results,
         events: Events::start(&engine.cluster, "kyverno-generate"),
     });
     let take = move |(_, name): &Key, old: Option<&Value>, new: Option<&Value>| {

@@ -261,7 +261,8 @@ impl Round<'_> {
         if let Some((result, trigger)) = result.zip(self.live(id)) {
             drop(
                 generator
-                    .results
+                    .engine
+                    .results()
                     .try_send(object! { "object": trigger.reference(), "results": Value::array([result]) }),
             );
         }

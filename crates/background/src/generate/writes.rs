@@ -3,7 +3,7 @@
 
 use fairway_cluster::{Discovery, Error, Form, Method, Resource};
 use fairway_context::{BACKGROUND_MANAGER, path_of};
-use fairway_manifest::{Gvk, Text, Value, object, wildcard};
+use fairway_manifest::{Gvk, Text, Value, object};
 use fairway_policy::{Duty, GENERATED, KindSelector, Policy, Selection, TargetPatch};
 use futures::TryStreamExt;
 
@@ -107,11 +107,9 @@ impl Generator {
                 .get(&format!("{GENERATED}source-namespace"))
                 .map(Value::text)
                 .filter(|_| !sources.is_empty());
-            let is_there = |source: &Selection, from: &str| {
-                source.namespace.is_empty() || wildcard::matches(&source.namespace, from)
-            };
+
             from.is_none_or(|from| {
-                sources.iter().any(|source| source.kind.covers(&place.gvk, "") && is_there(source, from))
+                sources.iter().any(|source| source.kind.covers(&place.gvk, "") && source.covers(from, &source.name))
             })
         };
         match self.made.get(resource, &place.key).await?.filter(is_ours).filter(is_followed) {

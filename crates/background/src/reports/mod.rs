@@ -87,9 +87,9 @@ async fn lead(engine: &Arc<Engine>, options: &Options, listener: &TcpListener) {
     let take = move |message: Value| {
         let id = inbox.add(message);
         // An object that is not there yet is queued when it comes.
-        arrivals.extend(
-            if id.uid.is_empty() { current.borrow().objects.named(id) } else { Some(id) }.into_iter().collect(),
-        );
+        if let Some(id) = if id.uid.is_empty() { current.borrow().objects.named(id) } else { Some(id) } {
+            arrivals.push(id);
+        }
     };
     let work = async {
         drop(first_view.changed().await);
