@@ -5,7 +5,7 @@ use std::{
     sync::{Arc, Mutex, PoisonError},
 };
 
-use fairway_cluster::{Cluster, Key, Mirror, Resource, Watched};
+use fairway_cluster::{Cluster, Key, Mirror, Resource, Watched, version_of};
 use fairway_manifest::{Gvk, Text, Value, json};
 use fairway_policy::GENERATED;
 
@@ -21,8 +21,15 @@ pub(super) struct Made {
     cluster: Cluster,
     ledger: Arc<Ledger>,
     mirrors: Mutex<HashMap<Gvk, Mirror<Box<str>>>>,
-    /// For each object, the digest of what we last wanted and of what the API server made of that.
-    written: Arc<Mutex<HashMap<Place, [u64; 2]>>>,
+    written: Arc<Mutex<HashMap<Place, Written>>>,
+}
+
+/// Our last write of an object: the digests of what we wanted and of what the API server made of that.
+#[derive(Clone, Copy)]
+struct Written {
+    wanted: u64,
+    answer: u64,
+    version: u64,
 }
 
 impl Place {
@@ -95,23 +102,28 @@ impl Made {
         mirror.read(|all| all.get(key).map(|json| parse(json)))
     }
 
+    /// Whether we have written just this, and the watch has yet to show it.
+    pub(super) fn is_on_its_way(&self, resource: &Resource, wanted: &Value) -> bool {
+        let is_ahead = |written: &Written| self.watch(resource).version().is_ok_and(|seen| seen < written.version);
+        self.written(wanted).is_some_and(|written| is_ahead(&written) && written.wanted == digest(wanted))
+    }
+
     /// Defaults and mutations that remained after our own write are no difference.
     pub(super) fn is_as_wanted(&self, wanted: &Value, live: &Value) -> bool {
         let [wanted, found] = [wanted, live].map(digest);
-        wanted == found
-            || self.written.lock().unwrap_or_else(PoisonError::into_inner).get(&Place::of(live))
-                == Some(&[wanted, found])
+        wanted == found || self.written(live).is_some_and(|written| (written.wanted, written.answer) == (wanted, found))
     }
 
     pub(super) fn is_as_written(&self, live: &Value) -> bool {
-        let written = self.written.lock().unwrap_or_else(PoisonError::into_inner);
-        written.get(&Place::of(live)).is_some_and(|[_, answer]| *answer == digest(live))
+        self.written(live).is_some_and(|written| written.answer == digest(live))
     }
 
     pub(super) fn note_written(&self, wanted: &Value, answer: &Value) {
-        self.written
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .insert(Place::of(wanted), [wanted, answer].map(digest));
+        let written = Written { wanted: digest(wanted), answer: digest(answer), version: version_of(answer) };
+        self.written.lock().unwrap_or_else(PoisonError::into_inner).insert(Place::of(wanted), written);
+    }
+
+    fn written(&self, object: &Value) -> Option<Written> {
+        self.written.lock().unwrap_or_else(PoisonError::into_inner).get(&Place::of(object)).copied()
     }
 }

@@ -54,6 +54,9 @@ impl Generator {
             };
             return Err(refusal(format!("a {} needs {needs}", gvk.kind)));
         }
+        if self.made.is_on_its_way(resource, wanted) {
+            return Ok(());
+        }
         let (collection, own) = (path(resource, &key.0, &[])?, path(resource, &key.0, &[&key.1])?);
         let mut live = if duty.synchronizes { self.made.get(resource, &key).await.ok().flatten() } else { None };
         if live.is_none() {

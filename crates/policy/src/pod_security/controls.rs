@@ -14,18 +14,21 @@ pub(super) struct Control {
     pub(super) tests: &'static [Test],
 }
 
-/// Paths are split at dots, and `*` stands for each item of a list. `allows` is also given the minor version.
+/// A path. `*` stands for each item of a list.
+type Keys = &'static [&'static str];
+
+/// `allows` is also given the minor version.
 pub(super) enum Test {
     /// A field of the Pod's spec, if it is set.
-    Pod(&'static str, Allows),
+    Pod(Keys, Allows),
     /// A field of each container, if it is set.
-    Container(&'static str, Allows),
+    Container(Keys, Allows),
     /// Both of those.
-    Both(&'static str, Allows),
+    Both(Keys, Allows),
     /// A list in each container. Its bad items make one violation.
-    Items(&'static str, &'static [&'static str]),
+    Items(Keys, &'static [&'static str]),
     /// Each container must set this field, unless the Pod sets it as `allows` says.
-    Required(&'static str, Option<Allows>),
+    Required(Keys, Option<Allows>),
     AppArmorAnnotations,
     VolumeTypes,
 }
@@ -55,7 +58,8 @@ const OFF: Allows = |value, _| !value.is_true();
 const ON: Allows = |value, _| value.is_true();
 const EMPTY: Allows = |value, _| value.is_empty();
 const CONFINED: Allows = |value, _| matches!(value.text(), "RuntimeDefault" | "Localhost");
-const SECCOMP: &str = "securityContext.seccompProfile.type";
+const CONTEXT: &str = "securityContext";
+const SECCOMP: Keys = &[CONTEXT, "seccompProfile", "type"];
 
 const fn baseline(id: &'static str, name: &'static str, reason: &'static str, tests: &'static [Test]) -> Control {
     Control { id, name, reason, is_restricted: false, is_for_linux: false, tests }
@@ -72,51 +76,56 @@ const fn for_linux(id: &'static str, name: &'static str, reason: &'static str, t
 #[rustfmt::skip]
 pub(super) static CONTROLS: [Control; 18] = [
     for_linux("allowPrivilegeEscalation", "Privilege Escalation", "allowPrivilegeEscalation != false", &[
-        Container("securityContext.allowPrivilegeEscalation", OFF),
-        Required("securityContext.allowPrivilegeEscalation", None),
+        Container(&[CONTEXT, "allowPrivilegeEscalation"], OFF),
+        Required(&[CONTEXT, "allowPrivilegeEscalation"], None),
     ]),
     baseline("appArmorProfile", "AppArmor", "forbidden AppArmor profile", &[
-        Both("securityContext.appArmorProfile.type", CONFINED),
+        Both(&[CONTEXT, "appArmorProfile", "type"], CONFINED),
         AppArmorAnnotations,
     ]),
     baseline("capabilities_baseline", "Capabilities", "non-default capabilities", &[
-        Items("securityContext.capabilities.add", DEFAULT_CAPABILITIES),
+        Items(&[CONTEXT, "capabilities", "add"], DEFAULT_CAPABILITIES),
     ]),
     for_linux("capabilities_restricted", "Capabilities", "unrestricted capabilities", &[
-        Container("securityContext.capabilities.drop", |list, _| list.is_empty() || list.texts().any(|name| name == "ALL")),
-        Required("securityContext.capabilities.drop", None),
-        Items("securityContext.capabilities.add", &["NET_BIND_SERVICE"]),
+        Container(&[CONTEXT, "capabilities", "drop"], |list, _| list.is_empty() || list.texts().any(|name| name == "ALL")),
+        Required(&[CONTEXT, "capabilities", "drop"], None),
+        Items(&[CONTEXT, "capabilities", "add"], &["NET_BIND_SERVICE"]),
     ]),
     baseline("hostNamespaces", "Host Namespaces", "host namespaces", &[
-        Pod("hostNetwork", OFF), Pod("hostPID", OFF), Pod("hostIPC", OFF),
+        Pod(&["hostNetwork"], OFF), Pod(&["hostPID"], OFF), Pod(&["hostIPC"], OFF),
     ]),
-    baseline("hostPathVolumes", "HostPath Volumes", "hostPath volumes", &[Pod("volumes.*.hostPath", |_, _| false)]),
-    baseline("hostPorts", "Host Ports", "hostPort", &[Container("ports.*.hostPort", |port, _| port.as_i64() == Some(0))]),
+    baseline("hostPathVolumes", "HostPath Volumes", "hostPath volumes", &[Pod(&["volumes", "*", "hostPath"], |_, _| false)]),
+    baseline("hostPorts", "Host Ports", "hostPort", &[Container(&["ports", "*", "hostPort"], |port, _| port.as_i64() == Some(0))]),
     baseline("hostProbesAndHostLifecycle", "Host Probes / Lifecycle Hooks", "probe or lifecycle host", &[
-        Container("livenessProbe.httpGet.host", EMPTY), Container("livenessProbe.tcpSocket.host", EMPTY),
-        Container("readinessProbe.httpGet.host", EMPTY), Container("readinessProbe.tcpSocket.host", EMPTY),
-        Container("startupProbe.httpGet.host", EMPTY), Container("startupProbe.tcpSocket.host", EMPTY),
-        Container("lifecycle.postStart.httpGet.host", EMPTY), Container("lifecycle.postStart.tcpSocket.host", EMPTY),
-        Container("lifecycle.preStop.httpGet.host", EMPTY), Container("lifecycle.preStop.tcpSocket.host", EMPTY),
+        Container(&["livenessProbe", "httpGet", "host"], EMPTY),
+        Container(&["livenessProbe", "tcpSocket", "host"], EMPTY),
+        Container(&["readinessProbe", "httpGet", "host"], EMPTY),
+        Container(&["readinessProbe", "tcpSocket", "host"], EMPTY),
+        Container(&["startupProbe", "httpGet", "host"], EMPTY),
+        Container(&["startupProbe", "tcpSocket", "host"], EMPTY),
+        Container(&["lifecycle", "postStart", "httpGet", "host"], EMPTY),
+        Container(&["lifecycle", "postStart", "tcpSocket", "host"], EMPTY),
+        Container(&["lifecycle", "preStop", "httpGet", "host"], EMPTY),
+        Container(&["lifecycle", "preStop", "tcpSocket", "host"], EMPTY),
     ]),
-    baseline("privileged", "Privileged Containers", "privileged", &[Container("securityContext.privileged", OFF)]),
+    baseline("privileged", "Privileged Containers", "privileged", &[Container(&[CONTEXT, "privileged"], OFF)]),
     baseline("procMount", "/proc Mount Type", "procMount", &[
-        Container("securityContext.procMount", |mount, _| matches!(mount.text(), "" | "Default")),
+        Container(&[CONTEXT, "procMount"], |mount, _| matches!(mount.text(), "" | "Default")),
     ]),
     restricted("restrictedVolumes", "Volume Types", "restricted volume types", &[VolumeTypes]),
     restricted("runAsNonRoot", "Running as Non-root", "runAsNonRoot != true", &[
-        Both("securityContext.runAsNonRoot", ON),
-        Required("securityContext.runAsNonRoot", Some(ON)),
+        Both(&[CONTEXT, "runAsNonRoot"], ON),
+        Required(&[CONTEXT, "runAsNonRoot"], Some(ON)),
     ]),
     restricted("runAsUser", "Running as Non-root user", "runAsUser=0", &[
-        Both("securityContext.runAsUser", |user, _| user.as_i64() != Some(0)),
+        Both(&[CONTEXT, "runAsUser"], |user, _| user.as_i64() != Some(0)),
     ]),
     baseline("seLinuxOptions", "SELinux", "seLinuxOptions", &[
-        Both("securityContext.seLinuxOptions.type", |kind, minor| {
+        Both(&[CONTEXT, "seLinuxOptions", "type"], |kind, minor| {
             matches!((kind.text(), minor), ("" | "container_t" | "container_init_t" | "container_kvm_t", _) | ("container_engine_t", 31..))
         }),
-        Both("securityContext.seLinuxOptions.user", EMPTY),
-        Both("securityContext.seLinuxOptions.role", EMPTY),
+        Both(&[CONTEXT, "seLinuxOptions", "user"], EMPTY),
+        Both(&[CONTEXT, "seLinuxOptions", "role"], EMPTY),
     ]),
     baseline("seccompProfile_baseline", "Seccomp", "seccompProfile", &[Both(SECCOMP, CONFINED)]),
     for_linux("seccompProfile_restricted", "Seccomp", "seccompProfile", &[
@@ -124,9 +133,9 @@ pub(super) static CONTROLS: [Control; 18] = [
         Required(SECCOMP, Some(|kind, _| !kind.is_null())),
     ]),
     baseline("sysctls", "Sysctls", "forbidden sysctls", &[
-        Pod("securityContext.sysctls.*.name", |name, minor| SAFE_SYSCTLS.iter().any(|(safe, since)| *safe == name.text() && minor >= *since)),
+        Pod(&[CONTEXT, "sysctls", "*", "name"], |name, minor| SAFE_SYSCTLS.iter().any(|(safe, since)| *safe == name.text() && minor >= *since)),
     ]),
-    baseline("windowsHostProcess", "HostProcess", "hostProcess", &[Both("securityContext.windowsOptions.hostProcess", OFF)]),
+    baseline("windowsHostProcess", "HostProcess", "hostProcess", &[Both(&[CONTEXT, "windowsOptions", "hostProcess"], OFF)]),
 ];
 
 /// Whether a control is about the Pod, and whether it is about containers.

@@ -46,7 +46,7 @@ impl<'a> Survey<'a> {
                 spec.field(list).items().iter().enumerate().map(move |(at, one)| (one, Some((list, at))))
             })
         };
-        let at = |holder: &'a Value, path: &str| path.split('.').fold(holder, Value::field);
+
         for test in control.tests {
             match *test {
                 Test::Pod(path, allows) => self.field(control, (spec, None), path, allows),
@@ -56,16 +56,16 @@ impl<'a> Survey<'a> {
                     .chain(containers())
                     .for_each(|one| self.field(control, one, path, allows)),
                 Test::Items(path, allowed) => containers().for_each(|one| {
-                    let mut bad: Vec<&str> = at(one.0, path).texts().filter(|name| !allowed.contains(name)).collect();
+                    let mut bad: Vec<&str> = one.0.at(path).texts().filter(|name| !allowed.contains(name)).collect();
                     bad.sort_unstable();
                     if !bad.is_empty() {
                         self.add(control, one, steps(path), Found::Value(Value::array(bad)));
                     }
                 }),
                 Test::Required(path, inherited)
-                    if inherited.is_some_and(|allows| allows(at(spec, path), self.minor)) => {}
+                    if inherited.is_some_and(|allows| allows(spec.at(path), self.minor)) => {}
                 Test::Required(path, _) => containers()
-                    .filter(|one| at(one.0, path).is_empty())
+                    .filter(|one| one.0.at(path).is_empty())
                     .for_each(|one| self.add(control, one, steps(path), Found::Missing)),
                 Test::AppArmorAnnotations => self.app_armor(control),
                 Test::VolumeTypes => {
@@ -85,14 +85,12 @@ impl<'a> Survey<'a> {
         }
     }
 
-    fn field(&mut self, control: &'static Control, holder: Holder<'a>, path: &str, allows: Allows) {
-        let (list, rest) = path
-            .split_once('*')
-            .map_or((None, path), |(list, rest)| (list.strip_suffix('.'), rest.trim_start_matches('.')));
-        let parents =
-            list.map_or(std::slice::from_ref(holder.0), |list| list.split('.').fold(holder.0, Value::field).items());
+    fn field(&mut self, control: &'static Control, holder: Holder<'a>, path: &[&str], allows: Allows) {
+        let mut parts = path.split(|key| *key == "*");
+        let (rest, list) = (parts.next_back().unwrap_or_default(), parts.next());
+        let parents = list.map_or(std::slice::from_ref(holder.0), |list| holder.0.at(list).items());
         for (position, parent) in parents.iter().enumerate() {
-            let value = rest.split('.').fold(parent, Value::field);
+            let value = parent.at(rest);
             if !value.is_null() && !allows(value, self.minor) {
                 let start = list.map(|list| [steps(list), vec![Step::Index(position)]].concat()).unwrap_or_default();
                 // A host path is told by its path.
@@ -111,7 +109,7 @@ impl<'a> Survey<'a> {
             |profile: &str| matches!(profile, "" | "runtime/default") || profile.starts_with("localhost/");
         for entry in self.pod.meta("annotations").entries() {
             if entry.key.starts_with(APP_ARMOR) && !is_confined(entry.value.text()) {
-                let path = Path(steps("metadata.annotations")).key(&entry.key);
+                let path = Path(steps(&["metadata", "annotations"])).key(&entry.key);
                 self.violations.push(Violation {
                     control,
                     path,
@@ -124,11 +122,11 @@ impl<'a> Survey<'a> {
 
     fn add(&mut self, control: &'static Control, (holder, place): Holder<'a>, rest: Vec<Step>, found: Found) {
         let start = place.into_iter().flat_map(|(list, at)| [Step::Key(list.into()), Step::Index(at)]);
-        let path = Path(steps("spec")).then(start.chain(rest));
+        let path = Path(steps(&["spec"])).then(start.chain(rest));
         self.violations.push(Violation { control, path, container: place.map(|_| holder), found });
     }
 }
 
-fn steps(path: &str) -> Vec<Step> {
-    path.split('.').map(|key| Step::Key(Text::from(key))).collect()
+fn steps(path: &[&str]) -> Vec<Step> {
+    path.iter().map(|key| Step::Key(Text::from(*key))).collect()
 }
