@@ -10235,6 +10235,29 @@ spec:
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
+  name: ledgers.fairway.dev
+spec:
+  group: fairway.dev
+  names:
+    kind: Ledger
+    plural: ledgers
+    shortNames:
+    - ledg
+    singular: ledger
+  scope: Namespaced
+  versions:
+  - name: v1
+    schema:
+      openAPIV3Schema:
+        description: Objects that were admitted, and that a list may not show yet.
+        type: object
+        x-kubernetes-preserve-unknown-fields: true
+    served: true
+    storage: true
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
   name: policyreports.wgpolicyk8s.io
 spec:
   group: wgpolicyk8s.io

@@ -67,6 +67,7 @@
 - {apiGroups: [""], resources: [secrets], resourceNames: [fairway-webhook-tls], verbs: [get, list, watch, update]}
 - {apiGroups: [""], resources: [secrets], resourceNames: [fairway-reports-tls], verbs: [get]}
 - {apiGroups: [fairway.dev], resources: [triggerrecords], verbs: [create]}
+- {apiGroups: [fairway.dev], resources: [ledgers], verbs: [get, list, create, update, delete]}
 {{- else if eq . "background" }}
 - {apiGroups: [fairway.dev], resources: [triggerrecords], verbs: [get, list, watch, delete]}
 - {apiGroups: [""], resources: [secrets], resourceNames: [fairway-reports-tls], verbs: [get]}

@@ -45,6 +45,7 @@ struct Known {
     /// The API server's objection to each set of match conditions, by their digest.
     objections: HashMap<u64, Result<(), String>>,
     owner: Option<Value>,
+    identity: Option<Value>,
 }
 
 impl Controller {
@@ -164,12 +165,20 @@ impl Controller {
             }
             (owner, _) => owner.as_ref().into(),
         };
+        let identity = match known.identity.take() {
+            Some(identity) => identity,
+            None => cluster.identity().await?,
+        };
+        let published = self.engine.published(loaded, known.identity.insert(identity).clone()).to_annotation();
         let (owner, mut probes) = (&*known.owner.insert(owner), Vec::new());
         for stage in Stage::ALL {
             let (address, namespace) = (&self.options.address, &self.engine.options.namespace);
             let endpoint = Endpoint { address, namespace, ca_bundle, settings, owner, stage };
             let is_sound = |conditions: &Value| known.objections.get(&conditions.digest()).is_none_or(Result::is_ok);
-            let resources = endpoint.for_resources(loaded, &discovery, &suffix, is_sound);
+            let mut resources = endpoint.for_resources(loaded, &discovery, &suffix, is_sound);
+            if stage == Stage::Validating {
+                resources = resources.merged(&object! { "metadata": object! { "annotations": &published } });
+            }
             if known.confirmed.get(&stage) != Some(&resources) {
                 known.confirmed.remove(&stage);
                 // The API server learns of both through one watch, in order. So when the second one's probe matches

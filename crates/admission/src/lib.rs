@@ -4,6 +4,7 @@ mod audience;
 mod caller;
 mod certificates;
 mod controller;
+mod counts;
 mod coverage;
 mod metrics;
 mod permissions;
@@ -47,6 +48,7 @@ pub async fn serve(engine: Arc<Engine>, options: Options) -> anyhow::Result<()> 
         options: options.clone(),
         events: Events::start(&engine.cluster, "kyverno-admission"),
 
+        counts: counts::Counts::start(&engine),
         recorder: Recorder::start(&engine),
         tokens: tokens.clone(),
         requests: metrics::expose(&engine),

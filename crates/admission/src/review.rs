@@ -3,14 +3,14 @@
 use fairway_context::{Loaded, Session, announce, evidence};
 use fairway_manifest::{Gvk, Value};
 use fairway_policy::{
-    Action, Answer, FROM_ADMISSION, FailurePolicy, Finding, Need, Operation, Phase, Policy, Request, Rule, RuleKind,
-    Status,
+    Answer, FROM_ADMISSION, FailurePolicy, Finding, Need, Operation, Phase, Policy, Request, Rule, Status,
 };
 use jiff::Timestamp;
-use tokio::time::Instant;
+use tokio::time::{Instant, timeout_at};
 
 use crate::{
     audience::{Audience, Group, Stage},
+    counts::{Claim, Refusal},
     triggers,
     webhook::{Verdict, Webhook},
 };
@@ -26,6 +26,7 @@ struct Review<'a> {
     policies: Vec<&'a Policy>,
     session: Session,
     now: Timestamp,
+    deadline: Instant,
 }
 
 /// On an error, the API server applies the failure policy of the webhook that it called.
@@ -41,13 +42,19 @@ pub(crate) async fn judge(
     if is_skipped(request, loaded, &session).await? {
         return Ok(Verdict::default());
     }
-    let is_asked = |policy: &&Policy| audience.includes(policy) && !is_own_removal(policy, request);
+    let is_asked = |policy: &&Policy| audience.includes(policy) && !policy.is_removed_by(request);
     let policies = loaded.set.candidates(request).map(|policy| &**policy).filter(is_asked).collect();
-    let review = Review { webhook, request, is_api_server, policies, session, now: Timestamp::now() };
+    let review = Review { webhook, request, is_api_server, policies, session, now: Timestamp::now(), deadline };
     if audience.stage == Stage::Mutating {
         return Ok(review.mutate().await);
     }
-    let (verdict, findings) = review.validate().await;
+    let (verdict, findings) = match review.validate().await {
+        Ok(judged) => judged,
+        Err(Refusal::Exists(message)) => {
+            return Ok(Verdict { denial: Some(message), is_conflict: true, ..Verdict::default() });
+        }
+        Err(Refusal::Failed(cause)) => return Err(cause),
+    };
     if !request.is_dry_run() {
         if is_api_server {
             review.publish(&findings, verdict.denial.is_some());
@@ -95,14 +102,6 @@ async fn is_skipped(request: &Request, loaded: &Loaded, session: &Session) -> Re
     }
 }
 
-/// A policy that denies everything must still let itself be deleted.
-fn is_own_removal(policy: &Policy, request: &Request) -> bool {
-    request.operation == Operation::Delete
-        && fairway_policy::is_policy(&request.subject)
-        && request.name() == policy.name
-        && request.namespace == policy.namespace.as_deref().unwrap_or_default()
-}
-
 impl<'a> Review<'a> {
     /// Each policy finds the object as those before it left it. One that gives an error changes nothing.
     async fn mutate(&self) -> Verdict {
@@ -113,8 +112,7 @@ impl<'a> Review<'a> {
             let findings =
                 self.session.judge(policy, Phase::Mutate, current.as_ref().unwrap_or(self.request), self.now).await;
             add(&mut verdict, policy, &findings, self.request);
-            let last = findings.iter().rev().find_map(Finding::patched);
-            if let Some(object) = last.filter(|_| findings.iter().all(|finding| finding.status != Status::Error)) {
+            if let Some(object) = Finding::last_patched(&findings) {
                 current = Some(self.request.with_object(object));
                 for finding in findings.iter().filter(|finding| finding.patched().is_some()) {
                     verdict.warnings.extend(policy.emit_warning.then(|| warning(policy, finding, &finding.message())));
@@ -134,18 +132,46 @@ impl<'a> Review<'a> {
         verdict
     }
 
-    async fn validate(&self) -> (Verdict, Vec<(&'a Policy, Vec<Finding>)>) {
-        let (mut verdict, findings) = (Verdict::default(), self.judge_all(Phase::Validate).await);
-        findings.iter().for_each(|(policy, findings)| add(&mut verdict, policy, findings, self.request));
-        (verdict, findings)
-    }
-
-    async fn judge_all(&self, phase: Phase) -> Vec<(&'a Policy, Vec<Finding>)> {
+    /// The policies that list the kind being created come last, so that what another denies takes no place.
+    async fn validate(&self) -> Result<(Verdict, Vec<(&'a Policy, Vec<Finding>)>), Refusal> {
+        let (Self { request, session, now, .. }, counts, began) = (self, &self.webhook.counts, Instant::now());
+        let judge = async |policy: &'a Policy| {
+            let (began, is_own_list) = (Instant::now(), |need: &Need| counts.scope(need, request).is_some());
+            let judged = session.judge_until(policy, Phase::Validate, request, *now, &[], is_own_list).await;
+            (policy, judged.inspect(|findings| session.count(policy, request, findings, began)))
+        };
         let mut judgements = Vec::new();
-        for policy in self.policies.iter().copied().filter(|policy| policy.has_rules_for(phase)) {
-            judgements.push(async move { (policy, self.session.judge(policy, phase, self.request, self.now).await) });
+        for policy in self.policies.iter().filter(|policy| policy.has_rules_for(Phase::Validate)) {
+            judgements.push(judge(policy));
         }
-        futures::future::join_all(judgements).await
+        let (mut findings, mut counting, mut lists) = (Vec::new(), Vec::new(), Vec::new());
+        for (policy, judged) in futures::future::join_all(judgements).await {
+            match judged {
+                Ok(own) => findings.push((policy, own)),
+                Err(list) => {
+                    counting.push(policy);
+                    lists.extend(Some(list).filter(|list| !lists.contains(list)));
+                }
+            }
+        }
+        if !counting.is_empty() {
+            let is_denied = findings.iter().any(|(policy, own)| own.iter().any(|finding| policy.blocks(finding)));
+            let claim = Claim {
+                request,
+                session,
+                now: *now,
+                is_real: self.is_api_server && !request.is_dry_run() && !is_denied,
+            };
+            let counted = timeout_at(self.deadline, Box::pin(counts.judge(&counting, lists, &claim))).await;
+            let counted = counted.map_err(|_| Refusal::Failed("counting the objects timed out".to_owned()))??;
+            for (policy, own) in counting.into_iter().zip(counted) {
+                session.count(policy, request, &own, began);
+                findings.push((policy, own));
+            }
+        }
+        let mut verdict = Verdict::default();
+        findings.iter().for_each(|(policy, findings)| add(&mut verdict, policy, findings, request));
+        Ok((verdict, findings))
     }
 
     /// Raises Events, and sends on the results that no scan can give. Neither waits.
@@ -162,7 +188,7 @@ impl<'a> Review<'a> {
             let is_scanned = || {
                 scans && policy.is_scanned() && policy.rule(&finding.rule).is_some_and(|(_, rule)| rule.is_scannable)
             };
-            let blocks = blocks(policy, finding);
+            let blocks = policy.blocks(finding);
             if matches!(finding.status, Status::Fail | Status::Error) && blocks == is_denied {
                 announce(&self.webhook.events, policy, evidence::of(request).field("object"), &result(), is_denied);
             }
@@ -177,7 +203,8 @@ impl<'a> Review<'a> {
     async fn defer(&self, watches_generated: bool) -> Result<(), String> {
         let Webhook { recorder, options, .. } = self.webhook;
         let mut rules: Vec<(&Policy, &Rule)> = Vec::new();
-        for (policy, findings) in self.judge_all(Phase::Triggers).await {
+        for policy in self.policies.iter().copied().filter(|policy| policy.has_rules_for(Phase::Triggers)) {
+            let findings = self.session.judge(policy, Phase::Triggers, self.request, self.now).await;
             let set_off = findings.iter().filter(|finding| finding.status != Status::Skip);
             rules.extend(set_off.filter_map(|finding| Some((policy, policy.rule(&finding.rule)?.1))));
         }
@@ -198,11 +225,6 @@ impl<'a> Review<'a> {
     }
 }
 
-fn blocks(policy: &Policy, finding: &Finding) -> bool {
-    (finding.action == Action::Enforce || finding.kind == RuleKind::Mutate)
-        && (finding.status == Status::Fail || policy.failure_policy == FailurePolicy::Fail)
-}
-
 fn warning(policy: &Policy, finding: &Finding, message: &str) -> String {
     format!("policy {}.{}: {message}", policy.name, finding.rule)
 }
@@ -212,7 +234,7 @@ fn add(verdict: &mut Verdict, policy: &Policy, findings: &[Finding], request: &R
     for finding in findings.iter().filter(|finding| matches!(finding.status, Status::Fail | Status::Error)) {
         let message = finding.message();
         let message = message.get(..message.floor_char_boundary(MAX_MESSAGE_BYTES)).unwrap_or_default();
-        let blocks = blocks(policy, finding);
+        let blocks = policy.blocks(finding);
         if blocks {
             let denial = verdict.denial.get_or_insert_default();
             if !std::mem::replace(&mut is_named, true) {

@@ -22,7 +22,11 @@ pub(crate) async fn check(webhook: &Webhook, review: &Value) -> Verdict {
     let what = match object.kind() {
         "PolicyException" => {
             remarks.add(Exception::compile(object, Setting::Cluster).1);
-            if !webhook.engine.options.honours_exceptions_in(object.namespace()) {
+            if !webhook
+                .engine
+                .published(&webhook.engine.loaded(), Value::Null)
+                .honours_exceptions_in(object.namespace())
+            {
                 remarks.warnings.push(match &webhook.engine.options.exception_namespace {
                     Some(allowed) => {
                         format!("exceptions count only in the namespace {allowed}, so this one has no effect")

@@ -21,14 +21,14 @@ type Entry = (String, oneshot::Sender<Result<(), String>>);
 pub(crate) struct Recorder {
     entries: mpsc::Sender<Entry>,
     engine: Arc<Engine>,
-    own_name: OnceCell<Option<Value>>,
+    own: OnceCell<Value>,
 }
 
 impl Recorder {
     pub(crate) fn start(engine: &Arc<Engine>) -> Self {
         let (entries, waiting) = mpsc::channel(MAX_ENTRIES);
         tokio::spawn(write_all(engine.clone(), waiting));
-        Self { entries, engine: engine.clone(), own_name: OnceCell::new() }
+        Self { entries, engine: engine.clone(), own: OnceCell::new() }
     }
 
     pub(crate) async fn record(&self, entry: &Value) -> Result<(), String> {
@@ -43,20 +43,14 @@ impl Recorder {
         if let Account::Named(name) = background {
             return user.text() == name;
         }
-        let ask = || async {
-            let answer = self
-                .engine
-                .cluster
-                .write(
-                    Method::POST,
-                    "/apis/authentication.k8s.io/v1/selfsubjectreviews",
-                    &object! { "metadata": Value::Null },
-                )
-                .await;
-            answer.ok().map(|answer| answer.at(&["status", "userInfo", "username"]).clone())
-        };
         request.review.at(&["options", "fieldManager"]).text() == BACKGROUND_MANAGER
-            && self.own_name.get_or_init(ask).await.as_ref().is_none_or(|own| own == user)
+            && self
+                .own
+                .get_or_try_init(|| self.engine.cluster.identity())
+                .await
+                .ok()
+                .and_then(|own| own.given("username"))
+                .is_none_or(|own| own == user)
     }
 }
 

@@ -13,6 +13,7 @@ use tokio::time::Instant;
 use crate::{
     Options,
     audience::Audience,
+    counts::Counts,
     metrics::Requests,
     registration::{PROBE_ANSWER, PROBE_PATH, SUBMISSION_PATH, TTL_PATH},
     review, submission,
@@ -28,6 +29,7 @@ pub(crate) struct Webhook {
     pub(crate) engine: Arc<Engine>,
     pub(crate) options: Arc<Options>,
     pub(crate) events: Events,
+    pub(crate) counts: Arc<Counts>,
     pub(crate) recorder: Recorder,
     pub(crate) tokens: crate::caller::Tokens,
     pub(crate) requests: Arc<Requests>,
@@ -36,6 +38,8 @@ pub(crate) struct Webhook {
 #[derive(Default)]
 pub(crate) struct Verdict {
     pub(crate) denial: Option<String>,
+    /// Whether the denial is that the object exists already.
+    pub(crate) is_conflict: bool,
     pub(crate) warnings: Vec<String>,
     /// The operations of a JSON Patch.
     pub(crate) patch: Vec<Value>,
@@ -97,12 +101,13 @@ impl Verdict {
         let warnings = self.warnings.iter().map(|warning| warning.replace(char::is_control, " "));
         let patch = (self.denial.is_none() && !self.patch.is_empty())
             .then(|| STANDARD.encode(Value::from(self.patch).to_string()));
+        let (code, reason) = if self.is_conflict { (409, "AlreadyExists") } else { (403, "Forbidden") };
         let response = object! {
             "uid": uid,
             "patchType": patch.as_ref().map(|_| "JSONPatch"),
             "patch": patch,
             "allowed": self.denial.is_none(),
-            "status": self.denial.map(|message| object! { "status": "Failure", "code": 403, "reason": "Forbidden", "message": message }),
+            "status": self.denial.map(|message| object! { "status": "Failure", "code": code, "reason": reason, "message": message }),
             "warnings": Value::array(warnings),
         };
         object! { "apiVersion": "admission.k8s.io/v1", "kind": "AdmissionReview", "response": response }

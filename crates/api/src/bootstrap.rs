@@ -6,7 +6,8 @@ use base64::{
     Engine,
     engine::general_purpose::{STANDARD, URL_SAFE_NO_PAD},
 };
-use fairway_delivery::{Stored, Workspace};
+use fairway_delivery::Workspace;
+use fairway_gitops::Stored;
 use fairway_manifest::{Text, Value, object};
 use rustls::{
     pki_types::{CertificateDer, PrivateKeyDer, pem::PemObject},

@@ -3,7 +3,7 @@
 use std::sync::{Arc, PoisonError};
 
 use fairway_delivery::Workspace;
-use fairway_gitops::project_name;
+use fairway_gitops::{Setup, project_name};
 use fairway_manifest::Value;
 use fairway_rbac::{Permission, Rules};
 

@@ -16,6 +16,7 @@ use std::{
 };
 
 use fairway_delivery::Workspace;
+use fairway_gitops::Setup;
 
 struct Api {
     workspace: Arc<Workspace>,

@@ -1,7 +1,8 @@
 //! Local accounts and their tokens.
 
 use base64::{Engine, engine::general_purpose::URL_SAFE_NO_PAD};
-use fairway_delivery::{Stored, Workspace};
+use fairway_delivery::Workspace;
+use fairway_gitops::{Setup, Stored};
 use fairway_manifest::{Value, json, object};
 use jsonwebtoken::{Algorithm, DecodingKey, EncodingKey, Header, Validation};
 use sha2::{Digest, Sha256};

@@ -24,7 +24,7 @@ pub(crate) struct Located {
 }
 
 /// It shows as `file:line`.
-#[derive(Clone)]
+#[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Place {
     pub(crate) file: Arc<str>,
     pub(crate) line: u32,
@@ -78,6 +78,10 @@ fn located_error(name: &str, error: &ReadError) -> anyhow::Error {
 
 /// The files at `paths`. A folder gives its YAML and JSON files, at any depth, apart from hidden ones.
 pub(crate) fn files(paths: &[PathBuf]) -> anyhow::Result<Vec<File>> {
+    in_order(file_names(paths)?.par_iter().map(|path| File::read(path)))
+}
+
+pub(crate) fn file_names(paths: &[PathBuf]) -> anyhow::Result<Vec<PathBuf>> {
     let mut found = Vec::new();
     for path in paths {
         if !path.is_dir() {
@@ -90,7 +94,7 @@ pub(crate) fn files(paths: &[PathBuf]) -> anyhow::Result<Vec<File>> {
         };
         found.extend(walk(path, |name| !name.starts_with('.'))?.into_iter().filter(is_manifest));
     }
-    in_order(found.par_iter().map(|path| File::read(path)))
+    Ok(found)
 }
 
 /// The files under `root`, sorted, going only through names that `keep` accepts.
@@ -113,8 +117,11 @@ pub(crate) fn parts(files: &[File]) -> Vec<(&File, Part<'_>)> {
 }
 
 pub(crate) fn objects(paths: &[PathBuf]) -> anyhow::Result<Vec<Located>> {
-    let files = files(paths)?;
-    Ok(in_order(parts(&files).into_par_iter().map(|(file, part)| file.objects(part)))?.into_iter().flatten().collect())
+    objects_in(&files(paths)?)
+}
+
+pub(crate) fn objects_in(files: &[File]) -> anyhow::Result<Vec<Located>> {
+    Ok(in_order(parts(files).into_par_iter().map(|(file, part)| file.objects(part)))?.into_iter().flatten().collect())
 }
 
 /// The one document of a file.

@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use anyhow::ensure;
-use fairway_context::Session;
 use fairway_manifest::{Gvk, Value, is_builtin_cluster_scoped, object};
 use fairway_policy::{
     Action, Answer, Evaluation, Exception, FULL_STEPS, Finding, Need, Operation, Phase, Policy, PolicySet, Request,
@@ -13,6 +12,7 @@ use fairway_policy::{
 use crate::{
     input::Located,
     mocks::Mocks,
+    remote::Remote,
     stored::Stored,
     values::{Values, over},
 };
@@ -25,7 +25,7 @@ pub(crate) struct Judge {
     pub(crate) stored: Stored,
     pub(crate) mocks: Mocks,
     /// With `--cluster`, where look-ups go.
-    pub(crate) live: Option<(tokio::runtime::Handle, Session)>,
+    pub(crate) live: Option<Remote>,
     pub(crate) now: jiff::Timestamp,
 }
 
@@ -39,18 +39,15 @@ pub(crate) struct Ruling<'a> {
 
 impl Judge {
     pub(crate) fn new(policies: Vec<Arc<Policy>>, exceptions: &[Arc<Exception>], values: Values) -> Self {
-        let honouring = |policy: Arc<Policy>| {
-            let own = exceptions.iter().filter(|exception| exception.policies().any(|id| *id == policy.id));
-            Arc::new(policy.with_exceptions(own.cloned().collect()))
-        };
-        let policies: Vec<Arc<Policy>> = policies.into_iter().map(honouring).collect();
-        let makers = policies
+        let set = PolicySet::with_exceptions(policies, exceptions.iter().cloned());
+        let makers = set
+            .policies()
             .iter()
             .filter(|policy| policy.rules.iter().any(|rule| rule.kind != RuleKind::Validate))
             .cloned()
             .collect();
         let (mocks, stored) = Default::default();
-        Self { set: PolicySet::new(policies), makers, values, mocks, stored, live: None, now: jiff::Timestamp::now() }
+        Self { set, makers, values, mocks, stored, live: None, now: jiff::Timestamp::now() }
     }
 
     /// Mutates, then validates what came of that, then runs the rest. `operation` overrides the one in the values.
@@ -142,12 +139,7 @@ impl World for Surroundings<'_> {
             }),
             _ => mocks.answer(need),
         };
-        let fetched = || {
-            live.as_ref().map(|(runtime, session)| {
-                let _context = runtime.enter();
-                session.answer(need).unwrap_or_else(|| runtime.block_on(session.fetch(need.clone())))
-            })
-        };
+        let fetched = || live.as_ref().map(|remote| remote.answer(need));
         Some(given.or_else(fetched).or_else(|| stored.answer(need)).unwrap_or(Answer::Unavailable))
     }
 

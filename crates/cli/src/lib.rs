@@ -1,14 +1,21 @@
-//! `apply`, `test` and `jp`: the Kyverno command line's flags, files, summary lines and exit codes.
+//! `check` and `explain`, and `apply`, `test` and `jp` with the Kyverno command line's flags, files, summary lines and
+//! exit codes.
 
 pub mod apply;
+pub mod check;
+pub mod explain;
 pub mod jp;
 pub mod test;
 
+mod deliveries;
+mod destination;
+mod estate;
 mod fields;
 mod input;
 mod judge;
 mod mocks;
 mod policies;
+mod remote;
 mod stored;
 mod table;
 mod terminal;

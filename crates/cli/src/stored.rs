@@ -1,7 +1,7 @@
 //! Objects from files that stand in for a cluster: targets, the sources of clones, and a test's `clusterResources`.
 
 use fairway_manifest::{Gvk, Value, object};
-use fairway_policy::{Answer, Method, Need};
+use fairway_policy::{Address, Answer, ApiPath, Method, Need};
 
 #[derive(Default)]
 pub(crate) struct Stored {
@@ -24,31 +24,21 @@ impl Stored {
                 let found = self.objects.iter().find(|object| object.kind() == "Namespace" && object.name() == name);
                 found.map(|namespace| Answer::Found(namespace.meta("labels").clone()))
             }
-            Need::Api { method: Method::Get, path, .. } if path.query().is_empty() => self.get(&path.segments()),
+            Need::Api { method: Method::Get, path, .. } if path.query().is_empty() => self.get(path),
             _ => None,
         }
     }
 
-    fn get(&self, segments: &[&str]) -> Option<Answer> {
-        let (group, rest) = match segments {
-            ["api", _, rest @ ..] => ("", rest),
-            ["apis", group, _, rest @ ..] => (*group, rest),
-            _ => return None,
-        };
-        let (namespace, plural, name) = match rest {
-            ["namespaces", namespace, plural, name @ ..] => (Some(*namespace), *plural, name.first()),
-            [plural, name @ ..] => (None, *plural, name.first()),
-            [] => return None,
-        };
+    fn get(&self, path: &ApiPath) -> Option<Answer> {
+        let Address { group, namespace, plural, name, .. } = path.address()?;
         let is_there = |object: &&Value| {
-            Gvk::of(object).group == group
-                && self.is_plural_of(plural, object.kind())
-                && namespace.is_none_or(|name| name == object.namespace())
+            let gvk = Gvk::of(object);
+            gvk.group == group && self.is_plural_of(plural, &gvk) && ["", object.namespace()].contains(&namespace)
         };
         let mut found = self.objects.iter().filter(is_there);
         Some(match name {
             None => Answer::Found(object! { "items": Value::array(found) }),
-            Some(name) => match found.find(|object| object.name() == *name) {
+            Some(name) => match found.find(|object| object.name() == name) {
                 Some(object) => Answer::Found(object.clone()),
                 None => Answer::Failed(format!("{plural} \"{name}\" not found")),
             },
@@ -56,17 +46,10 @@ impl Stored {
     }
 
     /// By a CRD among the objects, or else as English has it.
-    fn is_plural_of(&self, plural: &str, kind: &str) -> bool {
+    fn is_plural_of(&self, plural: &str, gvk: &Gvk) -> bool {
         let is_defined = |crd: &Value| {
-            crd.at(&["spec", "names"]).kind() == kind && crd.at(&["spec", "names", "plural"]).text() == plural
+            crd.at(&["spec", "names"]).kind() == gvk.kind && crd.at(&["spec", "names", "plural"]).text() == plural
         };
-        let singulars = [plural.strip_suffix('s'), plural.strip_suffix("es"), Some(plural)]
-            .into_iter()
-            .flatten()
-            .map(str::to_owned);
-        singulars
-            .chain(plural.strip_suffix("ies").map(|stem| format!("{stem}y")))
-            .any(|singular| singular.eq_ignore_ascii_case(kind))
-            || self.objects.iter().any(is_defined)
+        gvk.likely_plural() == plural || self.objects.iter().any(is_defined)
     }
 }

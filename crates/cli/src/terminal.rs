@@ -33,5 +33,11 @@ impl Drop for Progress {
 
 /// Text from an object, on one line and without what a terminal would obey.
 pub(crate) fn plain(text: &str) -> Cow<'_, str> {
-    if text.contains(char::is_control) { text.trim_end().replace(char::is_control, " ").into() } else { text.into() }
+    if text.bytes().fold(false, |found, byte| found | matches!(byte, ..0x20 | 0x7f | 0xc2))
+        && text.contains(char::is_control)
+    {
+        text.trim_end().replace(char::is_control, " ").into()
+    } else {
+        text.into()
+    }
 }

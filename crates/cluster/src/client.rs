@@ -20,7 +20,11 @@ const PAGE_SIZE: usize = 250;
 const FORCED_APPLY: &str = "&force=true";
 
 #[derive(Clone)]
-pub struct Cluster(kube::Client);
+pub struct Cluster {
+    client: kube::Client,
+    /// The `userInfo` that requests are made as, or null for our own.
+    acting_as: Value,
+}
 
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum Error {
@@ -57,7 +61,7 @@ impl Cluster {
             (None, Some(_)) => kube::Config::from_kubeconfig(&options).await.map_err(config_error),
             (None, None) => kube::Config::infer().await.map_err(config_error),
         }?;
-        kube::Client::try_from(config).map(Self).map_err(config_error)
+        kube::Client::try_from(config).map(Self::new).map_err(config_error)
     }
 
     /// Connects by a kubeconfig that is given as a value.
@@ -69,9 +73,27 @@ impl Cluster {
             .await
             .map_err(config_error)?;
         // Making the client may run a credential program.
-        tokio::task::spawn_blocking(|| kube::Client::try_from(config).map(Self).map_err(config_error))
+        tokio::task::spawn_blocking(|| kube::Client::try_from(config).map(Self::new).map_err(config_error))
             .await
             .map_err(config_error)?
+    }
+
+    fn new(client: kube::Client) -> Self {
+        Self { client, acting_as: Value::Null }
+    }
+
+    /// The same cluster, with the permissions of another user.
+    pub fn impersonating(&self, user: &Value) -> Self {
+        Self { client: self.client.clone(), acting_as: user.clone() }
+    }
+
+    /// Our own `username` and `groups`. It is null before Kubernetes 1.28, which does not tell.
+    pub async fn identity(&self) -> Result<Value, Error> {
+        let path = "/apis/authentication.k8s.io/v1/selfsubjectreviews";
+        match self.write(Method::POST, path, &object! { "metadata": Value::Null }).await {
+            Err(error) if error.has_code(404) || error.has_code(403) => Ok(Value::Null),
+            answer => Ok(answer?.at(&["status", "userInfo"]).without(&["extra"]).without(&["uid"])),
+        }
     }
 
     pub async fn get(&self, path: &str) -> Result<Value, Error> {
@@ -98,8 +120,13 @@ impl Cluster {
 
     /// Deletes the very object that has these `preconditions`, such as a `uid`. It is no error if it is gone already.
     pub async fn delete(&self, path: &str, preconditions: Value, propagation: Option<&str>) -> Result<(), Error> {
-        let options = object! { "preconditions": preconditions, "propagationPolicy": propagation }.compact();
-        match self.write(Method::DELETE, path, &options).await {
+        self.delete_with(path, &object! { "preconditions": preconditions, "propagationPolicy": propagation }.compact())
+            .await
+    }
+
+    /// The same, with any DeleteOptions.
+    pub async fn delete_with(&self, path: &str, options: &Value) -> Result<(), Error> {
+        match self.write(Method::DELETE, path, options).await {
             Err(error) if !error.has_code(404) => Err(error),
             _ => Ok(()),
         }
@@ -166,10 +193,16 @@ impl Cluster {
             Method::PATCH => "application/merge-patch+json",
             _ => "application/json",
         };
-        let request = http::Request::builder().method(method).uri(path);
+        let names = self.acting_as.field("username").as_str().map(|name| ("impersonate-user", name)).into_iter();
+        let names = names.chain(self.acting_as.field("groups").texts().map(|group| ("impersonate-group", group)));
+        let request =
+            names.fold(http::Request::builder().method(method).uri(path), |all, (key, name)| all.header(key, name));
         let request = request.header(ACCEPT, accept).header(CONTENT_TYPE, content_type).header(USER_AGENT, "fairway");
-        let response =
-            self.0.send(request.body(Body::from(body)).map_err(transport_error)?).await.map_err(transport_error)?;
+        let response = self
+            .client
+            .send(request.body(Body::from(body)).map_err(transport_error)?)
+            .await
+            .map_err(transport_error)?;
         let status = response.status();
         if status.is_success() {
             return Ok(response.into_body());
@@ -184,6 +217,11 @@ impl Cluster {
 impl Error {
     pub fn has_code(&self, wanted: u16) -> bool {
         matches!(self, Self::Refused { code, .. } if *code == wanted)
+    }
+
+    /// Whether a webhook or an admission policy has denied the request.
+    pub fn is_denial(&self) -> bool {
+        matches!(self, Self::Refused { message, .. } if ["denied the request", "denied request"].iter().any(|words| message.contains(words)))
     }
 
     pub fn is_starting(&self) -> bool {

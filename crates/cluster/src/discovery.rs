@@ -23,6 +23,7 @@ pub struct Discovery {
 pub struct Resource {
     pub gvk: Gvk,
     pub plural: Text,
+    pub short_names: Vec<Text>,
     pub is_namespaced: bool,
     pub can_list: bool,
     pub can_watch: bool,
@@ -86,6 +87,17 @@ impl Discovery {
         self.resources.iter().filter(move |found| found.gvk.kind == kind && found.gvk.group == group)
     }
 
+    /// By a kind, a plural or a short name, in any case, and perhaps with `.group` after it.
+    pub fn named(&self, name: &str) -> Option<&Resource> {
+        let (name, group) = name.split_once('.').map_or((name, None), |(name, group)| (name, Some(group)));
+        self.resources.iter().filter(|found| group.is_none_or(|group| found.gvk.group == group)).find(|found| {
+            [&found.gvk.kind, &found.plural]
+                .into_iter()
+                .chain(&found.short_names)
+                .any(|own| own.eq_ignore_ascii_case(name))
+        })
+    }
+
     pub fn find(&self, group: &str, version: &str, plural: &str) -> Option<&Resource> {
         self.resources
             .iter()
@@ -98,6 +110,7 @@ impl Resource {
         Self {
             gvk: Gvk::new(group, version, resource.field("responseKind").kind()),
             plural: resource.field("resource").text().into(),
+            short_names: resource.field("shortNames").texts().map(Text::from).collect(),
             is_namespaced: resource.field("scope").text() == "Namespaced",
             can_list: resource.field("verbs").texts().any(|verb| verb == "list"),
             can_watch: resource.field("verbs").texts().any(|verb| verb == "watch"),
@@ -140,6 +153,7 @@ async fn aggregate(cluster: &Cluster, root: &str, list: &Value) -> Value {
             let under = all.iter().filter_map(|other| other.field("name").text().strip_prefix(&prefix));
             object! {
                 "resource": entry.field("name"), "responseKind": object! { "kind": entry.kind() }, "verbs": entry.field("verbs"),
+                "shortNames": entry.field("shortNames"),
                 "scope": entry.field("namespaced").is_true().then_some("Namespaced"),
                 "subresources": Value::array(under.map(|name| object! { "subresource": name })),
             }

@@ -112,7 +112,12 @@ impl<T: Send + Sync + 'static> Mirror<T> {
 
     /// Waits, for a few seconds at most, until the copy shows a write that gave this object back.
     pub async fn caught_up(&self, written: &Value) {
-        drop(timeout(LAST_RETRY, self.0.clone().wait_for(|state| state.version >= version_of(written))).await);
+        drop(timeout(LAST_RETRY, self.reached(version_of(written))).await);
+    }
+
+    /// Waits until the copy is of this version or a later one.
+    pub async fn reached(&self, version: u64) {
+        drop(self.0.clone().wait_for(|state| state.version >= version).await);
     }
 
     /// Waits, for a few seconds at most, until the copy passes a test.

@@ -7,6 +7,7 @@ use std::{
 
 use fairway_cluster::{Cluster, Discovery, Lease};
 use fairway_manifest::Value;
+use fairway_preflight::Published;
 use fairway_server::{Health, Shutdown};
 use tokio::{
     sync::{mpsc, watch},
@@ -50,7 +51,9 @@ pub struct Engine {
 impl Engine {
     /// Starts the watches, and waits until they are current.
     pub async fn start(cluster: Cluster, options: Options, health: Arc<Health>, shutdown: Shutdown) -> Arc<Self> {
-        let (mut policies, mut discovery) = (store::watch(&cluster, &options), Discovery::follow(&cluster));
+        let settings = Some((options.namespace.as_str(), options.settings.as_str()));
+        let (mut policies, mut discovery) =
+            (store::watch(&cluster, options.exception_namespace.as_deref(), settings), Discovery::follow(&cluster));
         drop(tokio::join!(policies.changed(), discovery.changed()));
         let sources = Arc::new(Sources::new(cluster.clone(), discovery.clone(), &options.allowed_hosts));
         let engine = Arc::new(Self {
@@ -93,6 +96,15 @@ impl Engine {
         self.results.get_or_init(|| relay::sender(self.clone()))
     }
 
+    /// What admission says of itself, if it makes its look-ups as `user`.
+    pub fn published(&self, loaded: &Loaded, user: Value) -> Published {
+        Published {
+            settings: loaded.settings.clone(),
+            exception_namespace: self.options.exception_namespace.clone(),
+            user,
+        }
+    }
+
     pub fn lease(&self, name: &'static str) -> Lease {
         Lease::new(&self.cluster, &self.options.namespace, name, &self.options.identity)
     }
@@ -104,11 +116,5 @@ impl Engine {
     /// The path of a core collection in our namespace.
     pub fn own(&self, plural: &str) -> String {
         format!("/api/v1/namespaces/{}/{plural}", self.options.namespace)
-    }
-}
-
-impl Options {
-    pub fn honours_exceptions_in(&self, namespace: &str) -> bool {
-        self.exception_namespace.as_deref().is_some_and(|allowed| allowed == "*" || allowed == namespace)
     }
 }

@@ -131,7 +131,7 @@ fn start(global: &Global, name: &str, caller: &Arc<Caller>) -> Feed {
 async fn refresh(caller: &Caller, need: &Need, mut attempts: i64) -> Result<Value, String> {
     loop {
         let answer = match need {
-            Need::Api { method, path, body } => caller.api(*method, path, body, false).await,
+            Need::Api { method, path, body, .. } => caller.api(*method, path, body, false).await,
             Need::Service(call) => caller.service(call).await,
             _ => Err("this is no call".to_owned()),
         };

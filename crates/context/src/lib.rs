@@ -17,8 +17,9 @@ mod tally;
 mod violations;
 
 pub use engine::{BACKGROUND_MANAGER, Engine, Options};
+pub use roles::roles_by;
 pub use session::{Limits, Session};
 pub use sources::{Sources, path_of, resources};
-pub use store::{Loaded, Stored};
+pub use store::{Loaded, Stored, watch as watch_policies};
 pub use tally::policy_labels;
 pub use violations::announce;

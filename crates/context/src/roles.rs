@@ -8,6 +8,7 @@ use fairway_policy::Requester;
 
 pub(crate) struct Bindings([Mirror<Binding>; 2]);
 
+#[derive(Clone)]
 struct Binding {
     /// Empty for a ClusterRoleBinding.
     namespace: Text,
@@ -26,21 +27,31 @@ impl Bindings {
     }
 
     pub(crate) async fn roles(&self, requester: &Requester) -> Result<Value, Error> {
-        let (mut roles, mut cluster_roles) = (BTreeSet::new(), BTreeSet::new());
+        let mut naming = Vec::new();
         for mirror in &self.0 {
             mirror.started().await;
-            mirror.read(|bindings| {
-                for binding in bindings.values().filter(|binding| binding.names(requester)) {
-                    if !binding.is_cluster_role {
-                        roles.insert(text!("{}:{}", binding.namespace, binding.role));
-                    } else if binding.namespace.is_empty() || binding.namespace == requester.namespace {
-                        cluster_roles.insert(binding.role.clone());
-                    }
-                }
-            })?;
+            mirror.read(|all| naming.extend(all.values().filter(|binding| binding.names(requester)).cloned()))?;
         }
-        Ok(object! { "roles": Value::array(roles), "clusterRoles": Value::array(cluster_roles) })
+        Ok(roles(&naming, requester))
     }
+}
+
+/// The roles that these bindings give, if any of them names the requester.
+pub fn roles_by<'a>(bindings: impl Iterator<Item = &'a Value>, requester: &Requester) -> Option<Value> {
+    let naming: Vec<Binding> = bindings.map(Binding::read).filter(|binding| binding.names(requester)).collect();
+    (!naming.is_empty()).then(|| roles(&naming, requester))
+}
+
+fn roles(bindings: &[Binding], requester: &Requester) -> Value {
+    let (mut roles, mut cluster_roles) = (BTreeSet::new(), BTreeSet::new());
+    for binding in bindings {
+        if !binding.is_cluster_role {
+            roles.insert(text!("{}:{}", binding.namespace, binding.role));
+        } else if binding.namespace.is_empty() || binding.namespace == requester.namespace {
+            cluster_roles.insert(binding.role.clone());
+        }
+    }
+    object! { "roles": Value::array(roles), "clusterRoles": Value::array(cluster_roles) }
 }
 
 impl Binding {

@@ -6,6 +6,7 @@ use std::{
 };
 
 use fairway_policy::{Answer, Evaluation, FULL_STEPS, Finding, Need, Phase, Policy, Request, Unfinished, World};
+use jiff::Timestamp;
 use tokio::{sync::OnceCell, time::Instant};
 
 use crate::Sources;
@@ -38,13 +39,31 @@ impl Session {
     }
 
     /// Evaluates a policy, fetching what it asks for, without holding up the thread.
-    pub async fn judge(&self, policy: &Policy, phase: Phase, request: &Request, now: jiff::Timestamp) -> Vec<Finding> {
+    pub async fn judge(&self, policy: &Policy, phase: Phase, request: &Request, now: Timestamp) -> Vec<Finding> {
+        let began = Instant::now();
+        let findings = self.judge_until(policy, phase, request, now, &[], |_| false).await.unwrap_or_default();
+        if phase != Phase::Triggers {
+            self.count(policy, request, &findings, began);
+        }
+        findings
+    }
+
+    /// The same with some answers `given`, up to a need that it `stops_at`. The findings are not counted.
+    pub async fn judge_until(
+        &self,
+        policy: &Policy,
+        phase: Phase,
+        request: &Request,
+        now: Timestamp,
+        given: &[(Need, Answer)],
+        stops_at: impl Fn(&Need) -> bool,
+    ) -> Result<Vec<Finding>, Need> {
         let lane = if policy.namespace.is_some() { &self.sources.tenant_lane } else { &self.sources.cluster_lane };
-        let (mut is_heavy, mut look_ups, began) = (false, 0, Instant::now());
+        let (mut is_heavy, mut look_ups) = (false, 0);
         loop {
             tokio::task::consume_budget().await;
             let attempt = |steps: usize| {
-                let world: &dyn World = if look_ups < MAX_LOOK_UPS { self } else { &Closed(self) };
+                let world = &Turn { session: self, given, may_fetch: look_ups < MAX_LOOK_UPS };
                 policy.evaluate(Evaluation { phase, request, world, now, steps })
             };
             let result = if is_heavy {
@@ -54,18 +73,20 @@ impl Session {
                 attempt(QUICK_STEPS)
             };
             match result {
-                Ok(findings) if phase == Phase::Triggers => return findings,
-                Ok(findings) => {
-                    self.sources.tally.count(policy, request, &findings, began.elapsed());
-                    return findings;
-                }
+                Ok(findings) => return Ok(findings),
                 Err(Unfinished::Heavy) => is_heavy = true,
+                Err(Unfinished::Needs(need)) if stops_at(&need) => return Err(need),
                 Err(Unfinished::Needs(need)) => {
                     look_ups += 1;
                     self.fetch(need).await;
                 }
             }
         }
+    }
+
+    /// Adds findings to the metrics.
+    pub fn count(&self, policy: &Policy, request: &Request, findings: &[Finding], began: Instant) {
+        self.sources.tally.count(policy, request, findings, began.elapsed());
     }
 
     pub fn has_failed(&self) -> bool {
@@ -105,13 +126,17 @@ impl World for Session {
     }
 }
 
-/// A session that fetches nothing more.
-struct Closed<'a>(&'a Session);
+/// A session, as one attempt sees it.
+struct Turn<'a> {
+    session: &'a Session,
+    given: &'a [(Need, Answer)],
+    may_fetch: bool,
+}
 
-impl World for Closed<'_> {
+impl World for Turn<'_> {
     fn answer(&self, need: &Need) -> Option<Answer> {
-        self.0
-            .answer(need)
-            .or_else(|| Some(Answer::Failed(format!("the policy makes more than {MAX_LOOK_UPS} look-ups"))))
+        let given = self.given.iter().find(|(own, _)| own == need).map(|(_, answer)| answer.clone());
+        let too_many = || Answer::Failed(format!("the policy makes more than {MAX_LOOK_UPS} look-ups"));
+        given.or_else(|| self.session.answer(need)).or_else(|| (!self.may_fetch).then(too_many))
     }
 }

@@ -17,6 +17,7 @@ use crate::{calls::Caller, globals::Globals, roles::Bindings, tally::Tally};
 const LARGE_ANSWER_BYTES: usize = 256 << 10;
 
 pub struct Sources {
+    cluster: Cluster,
     caller: Arc<Caller>,
     discovery: watch::Receiver<Arc<Discovery>>,
     namespaces: OnceLock<Mirror<Value>>,
@@ -52,7 +53,8 @@ impl Sources {
     pub fn new(cluster: Cluster, discovery: watch::Receiver<Arc<Discovery>>, allowed_hosts: &[String]) -> Self {
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
         Self {
-            caller: Caller::new(cluster, allowed_hosts).into(),
+            caller: Caller::new(cluster.clone(), allowed_hosts).into(),
+            cluster,
             discovery,
             namespaces: OnceLock::new(),
             bindings: OnceLock::new(),
@@ -63,11 +65,15 @@ impl Sources {
         }
     }
 
+    /// The calls that policies spell out are then made as another user, and reach no local host.
+    pub fn calling_as(self, user: &Value) -> Self {
+        Self { caller: Caller::new(self.cluster.impersonating(user), &[]).into(), ..self }
+    }
+
     /// The labels of each namespace.
     pub fn namespaces(&self) -> &Mirror<Value> {
         let labels = |namespace: &Value, _: Option<&Value>| namespace.meta("labels").clone();
-        self.namespaces
-            .get_or_init(|| Mirror::start(&self.caller.cluster, Watched::metadata("/api/v1/namespaces"), labels))
+        self.namespaces.get_or_init(|| Mirror::start(&self.cluster, Watched::metadata("/api/v1/namespaces"), labels))
     }
 
     /// The labels of a namespace, if the watch is current and has seen it.
@@ -76,7 +82,7 @@ impl Sources {
     }
 
     pub(crate) async fn fetch(&self, need: &Need, is_dry_run: bool, bytes_left: &AtomicUsize) -> Result<Value, String> {
-        let cluster = &self.caller.cluster;
+        let cluster = &self.cluster;
         match need {
             Need::NamespaceLabels(name) => {
                 let path = ApiPath::from_segments(vec!["api".into(), "v1".into(), "namespaces".into(), name.clone()])?;
@@ -90,7 +96,7 @@ impl Sources {
                 let roles = self.bindings.get_or_init(|| Bindings::watch(cluster)).roles(requester).await;
                 roles.map_err(|error| format!("cannot read the role bindings: {error}"))
             }
-            Need::Api { method, path, body } => {
+            Need::Api { method, path, body, .. } => {
                 parse(self.caller.api(*method, path, body, is_dry_run).await?, bytes_left).await
             }
             Need::Service(call) => parse(self.caller.service(call).await?, bytes_left).await,

@@ -7,12 +7,11 @@ use fairway_manifest::{Text, Value};
 use fairway_policy::{Exception, Policy, PolicySet, Setting, Settings, Severity};
 use tokio::sync::watch;
 
-use crate::Options;
-
 #[derive(Default)]
 pub struct Loaded {
     /// Every policy, with the exceptions that name it.
-    pub set: PolicySet,
+    pub set: Arc<PolicySet>,
+    pub exceptions: Vec<Arc<Exception>>,
     pub stored: Vec<Arc<Stored>>,
     pub settings: Arc<Settings>,
     /// How many policies of each scope have been created, updated and deleted since the start.
@@ -31,29 +30,40 @@ pub struct Stored {
 struct Store {
     policies: [Mirror<Arc<Stored>>; 2],
     exceptions: Option<Mirror<Arc<Exception>>>,
-    settings: Mirror<Arc<Settings>>,
+    settings: Option<Mirror<Arc<Settings>>>,
     default_settings: Arc<Settings>,
 }
 
-/// The first change comes when everything has been listed.
-pub(crate) fn watch(cluster: &Cluster, options: &Options) -> watch::Receiver<Arc<Loaded>> {
+/// `settings` is the namespace and the name of their ConfigMap. The first change comes when everything has been
+/// listed, and the watches end with the last receiver.
+pub fn watch(
+    cluster: &Cluster,
+    exception_namespace: Option<&str>,
+    settings: Option<(&str, &str)>,
+) -> watch::Receiver<Arc<Loaded>> {
     let (sender, receiver) = watch::channel(Arc::<Loaded>::default());
-    let exceptions = options.exception_namespace.as_deref().map(|namespace| {
+    let exceptions = exception_namespace.map(|namespace| {
         let scope = if namespace == "*" { String::new() } else { format!("/namespaces/{namespace}") };
         Mirror::start(cluster, Watched::whole(format!("/apis/kyverno.io/v2{scope}/policyexceptions")), keep_exception)
     });
-    let home = options.namespace.clone();
-    let settings = Watched::named(&format!("/api/v1/namespaces/{home}/configmaps"), &options.settings);
+    let default_settings = Settings::read(&Value::Null, settings.unwrap_or_default().0).into();
+    let settings = settings.map(|(home, name)| {
+        let (watched, home) = (Watched::named(&format!("/api/v1/namespaces/{home}/configmaps"), name), home.to_owned());
+        Mirror::observed(cluster, watched, move |map, _| keep_settings(map, &home), |_, _, _| {})
+    });
     let mut store = Store {
         policies: ["clusterpolicies", "policies"]
             .map(|plural| Mirror::start(cluster, Watched::whole(format!("/apis/kyverno.io/v1/{plural}")), keep_policy)),
         exceptions,
-        default_settings: Settings::read(&Value::Null, &home).into(),
-        settings: Mirror::observed(cluster, settings, move |map, _| keep_settings(map, &home), |_, _, _| {}),
+        default_settings,
+        settings,
     };
     tokio::spawn(async move {
         loop {
-            store.changed().await;
+            tokio::select! {
+                () = store.changed() => {}
+                () = sender.closed() => return,
+            }
             let before = sender.borrow().clone();
             match store.load(&before) {
                 Ok(loaded) => drop(sender.send_replace(loaded.into())),
@@ -70,38 +80,35 @@ pub(crate) fn watch(cluster: &Cluster, options: &Options) -> watch::Receiver<Arc
 impl Store {
     async fn changed(&mut self) {
         let [wide, namespaced] = &mut self.policies;
-        let exceptions = async {
-            match &mut self.exceptions {
-                Some(exceptions) => exceptions.changed().await,
-                None => pending().await,
-            }
-        };
         tokio::select! {
             () = wide.changed() => {}
             () = namespaced.changed() => {}
-            () = self.settings.changed() => {}
-            () = exceptions => {}
+            () = changed(&mut self.settings) => {}
+            () = changed(&mut self.exceptions) => {}
         }
     }
 
     fn load(&self, before: &Loaded) -> Result<Loaded, Error> {
         let [wide, namespaced] = &self.policies;
         let stored = [wide.values()?, namespaced.values()?].concat();
-        let mut exceptions: HashMap<Text, Vec<Arc<Exception>>> = HashMap::new();
-        for exception in self.exceptions.as_ref().map(Mirror::values).transpose()?.unwrap_or_default() {
-            exception.policies().for_each(|id| exceptions.entry(id.clone()).or_default().push(exception.clone()));
-        }
-        let policies = stored.iter().map(|stored| match exceptions.remove(&stored.policy.id) {
-            Some(own) => stored.policy.with_exceptions(own).into(),
-            None => stored.policy.clone(),
-        });
-        let settings = self.settings.values()?.pop().unwrap_or_else(|| self.default_settings.clone());
+        let exceptions = self.exceptions.as_ref().map(Mirror::values).transpose()?.unwrap_or_default();
+        let policies = stored.iter().map(|stored| stored.policy.clone());
+        let settings = self.settings.as_ref().map(Mirror::values).transpose()?.and_then(|mut all| all.pop());
+        let settings = settings.unwrap_or_else(|| self.default_settings.clone());
         Ok(Loaded {
-            set: PolicySet::new(policies.collect()),
+            set: PolicySet::with_exceptions(policies, exceptions.iter().cloned()).into(),
+            exceptions,
             changes: count_changes(before, &stored),
             stored,
             settings,
         })
+    }
+}
+
+async fn changed<T: Send + Sync + 'static>(mirror: &mut Option<Mirror<T>>) {
+    match mirror {
+        Some(mirror) => mirror.changed().await,
+        None => pending().await,
     }
 }
 

@@ -6,7 +6,10 @@ use std::{
 };
 
 use fairway_cluster::{Key, Resource};
-use fairway_gitops::{Condition, Difference, Id, Project, secrets, unbuilt, url};
+use fairway_gitops::{
+    Condition, Difference, Id, Project, Setup,
+    plan::{self, defines},
+};
 use fairway_manifest::{Gvk, Text, Value};
 use fairway_source::{Manifest, Rendered, Repository};
 use tokio::time::Instant;
@@ -14,7 +17,6 @@ use tokio::time::Instant;
 use crate::{
     Workspace,
     destination::{Connection, Site, Watch},
-    writes,
 };
 
 pub struct Comparison {
@@ -65,12 +67,7 @@ impl Workspace {
     pub(crate) fn permitted_site(&self, application: &Value) -> Result<(Project, Arc<Site>), Condition> {
         let (project, destination) = (self.admit(application)?, application.at(&["spec", "destination"]));
         let site = self.site(destination)?;
-        project
-            .allows_destination(&site.destination, destination.field("namespace").text())
-            .map_err(Condition::invalid_spec)?;
-        unbuilt::check_settings(&self.config("argocd-cm").map_err(Condition::comparison)?)
-            .and_then(|()| unbuilt::check_project(&project))
-            .map_err(Condition::invalid_spec)?;
+        self.check_destination(application, &project, &site.stored)?;
         Ok((project, site))
     }
 
@@ -83,7 +80,7 @@ impl Workspace {
         memory: &mut Memory,
     ) -> Result<(Text, Arc<Rendered>), Condition> {
         let (project, _) = self.permitted_site(application)?;
-        check_source(application, &project)?;
+        project.check_source(application)?;
         let source = application.at(&["spec", "source"]);
         let access = self.access(source.field("repoURL").text(), project.name()).map_err(Condition::comparison)?;
         let repository = memory.repository.insert(self.repositories.open(access).map_err(Condition::comparison)?);
@@ -123,28 +120,6 @@ impl Workspace {
     }
 }
 
-/// The destination namespace, if the spec asks that it be created.
-pub(crate) fn created_namespace(application: &Value) -> Option<&str> {
-    let is_asked =
-        application.at(&["spec", "syncPolicy", "syncOptions"]).texts().any(|option| option == "CreateNamespace=true");
-    is_asked.then(|| application.at(&["spec", "destination", "namespace"]).text())
-}
-
-/// Whether an object is the CRD of this kind.
-pub(crate) fn defines(crd: &Value, gvk: &Gvk) -> bool {
-    crd.at(&["spec", "group"]).text() == gvk.group
-        && crd.at(&["spec", "names"]).kind() == gvk.kind
-        && Id::of(crd).is_crd()
-}
-
-fn check_source(application: &Value, project: &Project) -> Result<(), Condition> {
-    let repository = application.at(&["spec", "source", "repoURL"]).text();
-    let checked = unbuilt::check_spec(application.field("spec"))
-        .and_then(|()| url::check(repository))
-        .and_then(|()| project.allows_repository(repository));
-    checked.map_err(Condition::invalid_spec)
-}
-
 impl Comparison {
     async fn empty(project: Project, site: Arc<Site>, kinds: &[Gvk], fresh_since: Instant) -> Result<Self, Condition> {
         let connection = site
@@ -159,12 +134,7 @@ impl Comparison {
     }
 
     pub(crate) fn permits(&self, id: &Id) -> Result<(), String> {
-        self.project.allows_object(&self.site.destination, id)?;
-        if self.site.manages(&id.namespace) {
-            Ok(())
-        } else {
-            Err(format!("{id} is outside the namespaces that the cluster's Secret lists"))
-        }
+        self.project.permits(&self.site.stored, id)
     }
 
     pub fn is_synced(&self) -> bool {
@@ -180,7 +150,6 @@ impl Comparison {
         let mut items: BTreeMap<Id, Item> = BTreeMap::new();
         for Manifest { object, origin } in manifests {
             let (gvk, fail) = (Gvk::of(object), |message: &str| Condition::comparison(format!("{origin}: {message}")));
-            unbuilt::check_manifest(object).map_err(|message| fail(&message))?;
             let is_namespaced = match self.resource(&gvk) {
                 Some(resource) => resource.is_namespaced,
                 None => match manifests.iter().map(|manifest| &manifest.object).find(|crd| defines(crd, &gvk)) {
@@ -194,28 +163,15 @@ impl Comparison {
                     }
                 },
             };
-            let namespace = [object.namespace(), application.at(&["spec", "destination", "namespace"]).text()]
-                .into_iter()
-                .find(|name| !name.is_empty());
-            let placed = match namespace {
-                _ if !is_namespaced => object.without(&["metadata", "namespace"]),
-                Some(namespace) => object.with(&["metadata", "namespace"], namespace.into()),
-                None => return Err(fail("neither the object nor the destination has a namespace")),
-            };
+            let placed = plan::placed(object, is_namespaced, application).map_err(|message| fail(&message))?;
             let id = Id::of(&placed);
-            if !writes::is_name(&id.name) || (is_namespaced && !writes::is_name(&id.namespace)) {
-                return Err(fail("its name or namespace is not valid"));
-            }
             let state = self
                 .permits(&id)
                 .map_or_else(|message| State::Refused(format!("{origin}: {message}")), |()| State::OutOfSync);
             let item = Item {
                 id: id.clone(),
                 gvk,
-                target: self
-                    .site
-                    .tracker
-                    .mark(&secrets::with_data(&placed).map_err(|message| fail(&message))?, application),
+                target: self.site.tracker.mark(&placed, application),
                 live: Value::Null,
                 state,
                 origin: origin.clone(),

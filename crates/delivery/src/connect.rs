@@ -1,9 +1,8 @@
 //! From a cluster's Secret to a connection.
 
 use fairway_cluster::{Cluster, Error};
+use fairway_gitops::{IN_CLUSTER, Stored};
 use fairway_manifest::{Value, json, object};
-
-use crate::{IN_CLUSTER, Stored};
 
 pub(crate) async fn connect(stored: &Stored, home: &Cluster) -> Result<Cluster, Error> {
     let server = stored.destination().server;

@@ -7,7 +7,7 @@ use std::{
 };
 
 use fairway_cluster::{Error, Key, Lease, Method};
-use fairway_gitops::{Project, unbuilt, with_cascade};
+use fairway_gitops::{Project, Setup, unbuilt, with_cascade};
 use fairway_manifest::{Value, duration, object};
 use fairway_server::{Health, Shutdown};
 use tokio::{
@@ -120,14 +120,8 @@ fn poll_interval(workspace: &Workspace) -> Option<Duration> {
     }
 }
 
-/// As in Argo CD it allows everything, to Applications in our own namespace.
 async fn create_default_project(workspace: &Workspace) -> Result<(), Error> {
-    let spec = object! {
-        "sourceRepos": Value::array(["*"]),
-        "destinations": Value::array([object! { "server": "*", "namespace": "*" }]),
-        "clusterResourceWhitelist": Value::array([object! { "group": "*", "kind": "*" }]),
-    };
-    let project = object! { "apiVersion": "argoproj.io/v1alpha1", "kind": "AppProject", "metadata": object! { "name": "default" }, "spec": spec };
+    let Project(project) = Project::permissive(workspace.home());
     if workspace.project("default")?.is_none() {
         workspace
             .projects

@@ -1,10 +1,10 @@
 //! Deletes what an Application owns before the Application itself goes.
 
 use fairway_cluster::Error;
-use fairway_gitops::{Condition, is_cascade, may_remove, with_cascade};
+use fairway_gitops::{Condition, SECRET_TYPE, is_cascade, may_remove, with_cascade};
 use fairway_manifest::Value;
 
-use crate::{Comparison, Item, SECRET_TYPE, status, worker::Worker, writes};
+use crate::{Comparison, Item, status, worker::Worker, writes};
 
 impl Worker {
     /// Each deletion wakes the worker, which comes back here until nothing is left.
@@ -36,7 +36,8 @@ impl Worker {
         let (going, fresh): (Vec<&Item>, Vec<&Item>) = doomed()
             .filter(|item| Turn::of(item) == turn)
             .partition(|item| !item.live.meta("deletionTimestamp").is_null());
-        futures::future::try_join_all(fresh.iter().map(|item| writes::delete(&compared, item, propagation))).await?;
+        futures::future::try_join_all(fresh.iter().map(|item| writes::delete(&compared, item, propagation, false)))
+            .await?;
         if turn == Turn::Settings {
             return self.write(application, |current| Ok(with_cascade(current, None))).await.map(drop);
         }

@@ -7,14 +7,14 @@ use std::{
 };
 
 use fairway_cluster::{Cluster, Discovery, Error, Key, Mirror, Resource, Watched, version_of};
-use fairway_gitops::{Condition, Destination, Id, Tracker};
+use fairway_gitops::{Condition, Destination, Id, Setup, Stored, Tracker};
 use fairway_manifest::{Gvk, Text, Value, json};
 use tokio::{
     sync::{Semaphore, broadcast},
     time::{Instant, timeout},
 };
 
-use crate::{Stored, Workspace, connect::connect, workspace::Wake};
+use crate::{Workspace, admission::Outpost, connect::connect, workspace::Wake};
 
 const PATIENCE: Duration = Duration::from_secs(20);
 const DISCOVERY_LIFETIME: Duration = Duration::from_secs(60);
@@ -28,7 +28,8 @@ pub(crate) struct Site {
     pub(crate) destination: Destination,
     pub(crate) tracker: Tracker,
     pub(crate) writers: Semaphore,
-    stored: Stored,
+    pub(crate) stored: Stored,
+    pub(crate) admission: Outpost,
     home: Cluster,
     connection: tokio::sync::Mutex<Option<(Instant, Result<Connection, Error>)>>,
     watches: Mutex<HashMap<Scope, Arc<Watch>>>,
@@ -66,25 +67,15 @@ impl Live {
 impl Workspace {
     /// The cluster that a `destination` names.
     pub(crate) fn site(&self, wanted: &Value) -> Result<Arc<Site>, Condition> {
-        let (server, name) = (wanted.field("server").text().trim_end_matches('/'), wanted.field("name").text());
-        if server.is_empty() == name.is_empty() {
-            return Err(Condition::invalid_spec("the destination needs either `server` or `name`, and not both"));
-        }
         let clusters = self.clusters().map_err(Condition::comparison)?;
-        let found: Vec<&Stored> = clusters.iter().filter(|stored| stored.is_named_by(wanted)).collect();
-        let [stored] = found.as_slice() else {
-            return Err(Condition::invalid_spec(format!(
-                "there are {} clusters known as '{server}{name}', and there must be one",
-                found.len()
-            )));
-        };
+        let stored = Self::cluster(&clusters, wanted)?;
         let (destination, tracker) = (stored.destination(), self.tracker().map_err(Condition::comparison)?);
         let mut sites = self.sites.lock().unwrap_or_else(PoisonError::into_inner);
         sites
             .retain(|_, site| site.tracker == tracker && clusters.iter().any(|stored| stored.data == site.stored.data));
         let site =
             sites.entry(fairway_manifest::text!("{} {}", destination.server, destination.name)).or_insert_with(|| {
-                let (stored, home, wakes) = ((*stored).clone(), self.cluster.clone(), self.wakes.clone());
+                let (stored, home, wakes) = (stored.clone(), self.cluster.clone(), self.wakes.clone());
                 Arc::new(Site {
                     destination,
                     tracker,
@@ -93,6 +84,7 @@ impl Workspace {
                     wakes,
                     writers: Semaphore::new(CONCURRENT_WRITES),
                     connection: Default::default(),
+                    admission: Outpost::default(),
                     watches: Mutex::default(),
                 })
             });
@@ -110,7 +102,7 @@ impl Workspace {
     }
 }
 
-async fn patiently<T>(work: impl Future<Output = Result<T, Error>>) -> Result<T, Error> {
+pub(crate) async fn patiently<T>(work: impl Future<Output = Result<T, Error>>) -> Result<T, Error> {
     timeout(PATIENCE, work).await.map_err(|_| Error::Transport("it did not answer in time".to_owned()))?
 }
 
@@ -140,23 +132,11 @@ impl Site {
         known.insert((if answer.is_ok() { asked } else { Instant::now() }, answer)).1.clone()
     }
 
-    fn namespaces(&self) -> Vec<&str> {
-        self.stored.text("namespaces").split(',').map(str::trim).filter(|name| !name.is_empty()).collect()
-    }
-
-    /// Whether the cluster's Secret lets us manage objects in this namespace, or outside namespaces.
-    pub(crate) fn manages(&self, namespace: &str) -> bool {
-        let listed = self.namespaces();
-        listed.is_empty()
-            || listed.contains(&namespace)
-            || (namespace.is_empty() && self.stored.text("clusterResources") == "true")
-    }
-
     /// The watches that together cover a kind, once they have listed it.
     pub(crate) async fn watches(&self, cluster: &Cluster, resource: &Resource) -> Result<Vec<Arc<Watch>>, Error> {
         let mut scopes: Vec<Option<&str>> =
-            self.namespaces().into_iter().map(Some).filter(|_| resource.is_namespaced).collect();
-        scopes.extend((scopes.is_empty() && self.manages("")).then_some(None));
+            self.stored.namespaces().into_iter().map(Some).filter(|_| resource.is_namespaced).collect();
+        scopes.extend((scopes.is_empty() && self.stored.manages("")).then_some(None));
         let watch = |scope: Option<&str>| {
             let mut watches = self.watches.lock().unwrap_or_else(PoisonError::into_inner);
             watches

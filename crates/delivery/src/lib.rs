@@ -1,5 +1,6 @@
 //! Delivers Applications: compares Git with a cluster, and syncs. The API shares its view of both.
 
+mod admission;
 mod comparison;
 mod connect;
 mod controller;
@@ -7,11 +8,14 @@ mod deletion;
 mod descendants;
 mod destination;
 mod events;
+mod guard;
 mod inspection;
 mod metrics;
 mod operation;
+mod plan;
 mod settings;
 mod sharing;
+mod skip;
 mod status;
 mod survey;
 mod sync;
@@ -22,7 +26,7 @@ mod writes;
 pub use comparison::{Comparison, Item, Memory, State};
 pub use controller::run;
 pub use inspection::Shown;
-pub use settings::{IN_CLUSTER, SECRET_TYPE, Stored};
+pub use skip::asks_to_skip;
 pub use workspace::{Options, Workspace};
 
 /// The path of the Applications in a namespace.

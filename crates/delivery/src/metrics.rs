@@ -7,6 +7,7 @@ use std::{
 };
 
 use fairway_cluster::Key;
+use fairway_gitops::Setup;
 use fairway_gitops::{autosync, project_name, url};
 use fairway_manifest::{Text, Value};
 use fairway_server::{Labels, Metrics, Scrape, Timings, labels};

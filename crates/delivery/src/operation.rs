@@ -8,7 +8,7 @@ use tokio::time::Instant;
 
 use crate::{
     is_running, status,
-    sync::{self, Attempt},
+    sync::{self, Attempt, STOPPED},
     worker::Worker,
 };
 
@@ -19,6 +19,31 @@ const DEFAULT_HISTORY: i64 = 10;
 pub(crate) fn begun(application: &Value, operation: &Value) -> Value {
     let state = object! { "operation": operation, "phase": "Running", "startedAt": fairway_cluster::now() };
     application.with(&["operation"], operation.clone()).with(&STATE, state)
+}
+
+/// Whether the last operation was stopped by its preflight.
+pub(crate) fn was_stopped(application: &Value) -> bool {
+    application.at(&STATE).field("message").text().starts_with(STOPPED)
+}
+
+/// If its operation is waiting to retry what `revision` has overtaken, the Application without that.
+pub(crate) fn superseded(application: &Value, revision: &str) -> Option<Value> {
+    let (state, source) = (application.at(&STATE), application.at(&["spec", "source"]));
+    let (operation, result) = (application.given("operation")?, state.field("syncResult"));
+    let (sync, is_automated) = (operation.field("sync"), operation.at(&["initiatedBy", "automated"]).is_true());
+    let asked = sync.field("revision").text();
+    let follows_target = sync.given("source").is_none()
+        && (is_automated || ["", "HEAD", source.field("targetRevision").text()].contains(&asked));
+    let is_overtaken =
+        result.given("revision").is_some_and(|tried| tried.text() != revision) || result.field("source") != source;
+    let is_waiting = state.field("phase").text() == "Running" && state.given("retryCount").is_some();
+    (is_waiting && follows_target && is_overtaken).then(|| {
+        if !is_automated && operation.at(&["retry", "refresh"]).is_true() {
+            return begun(application, operation);
+        }
+        let end = object! { "phase": "Failed", "message": format!("superseded by {revision}"), "finishedAt": fairway_cluster::now() };
+        application.without(&["operation"]).with(&STATE, state.merged(&end))
+    })
 }
 
 impl Worker {
@@ -53,11 +78,13 @@ impl Worker {
             self.fresh_since = Instant::now();
         }
         let stopped = |message: String| Attempt { results: Vec::new(), failure: Some(message) };
-        let (attempt, failed_phase) = match unbuilt::check_sync(sync) {
+        let (attempt, failed_phase) = match unbuilt::check_sync(sync)
+            .and_then(|()| self.workspace.skips_preflight(&application, state.field("operation")))
+        {
             _ if is_terminating => (stopped("Operation terminated".to_owned()), "Failed"),
             _ if sync.is_null() => (stopped("the operation has no `sync`".to_owned()), "Error"),
             Err(message) => (stopped(message), "Error"),
-            Ok(()) => match self.workspace.compare(&subject, pinned, self.fresh_since, &mut self.memory).await {
+            Ok(skips) => match self.workspace.compare(&subject, pinned, self.fresh_since, &mut self.memory).await {
                 Err(condition) => (stopped(format!("{}: {}", condition.kind, condition.message)), "Error"),
                 Ok(mut comparison) => {
                     result = result.with(&["revision"], (&comparison.revision).into());
@@ -67,7 +94,10 @@ impl Worker {
                             now.is_none_or(|now| now.at(&STATE).field("phase").text() == "Terminating")
                         })
                     };
-                    (sync::attempt(&mut comparison, &subject, sync, &mut self.memory, should_stop).await, "Failed")
+                    (
+                        sync::attempt(&mut comparison, &subject, sync, skips, &mut self.memory, should_stop).await,
+                        "Failed",
+                    )
                 }
             },
         };
@@ -105,6 +135,8 @@ fn ended(application: &Value, result: &Value, failure: Option<&str>, failed_phas
     let retries = state.field("retryCount").as_i64().unwrap_or(0);
     let done = application.without(&["operation"]);
     match failure {
+        // A denial does not pass with time. An automatic sync starts again when the preflight passes.
+        Some(cause) if cause.starts_with(STOPPED) => done.with(&STATE, after(failed_phase, cause)),
         Some(cause) if !is_final && state.field("phase").text() == "Running" && autosync::may_retry(state) => {
             application.with(
                 &STATE,

@@ -5,10 +5,11 @@ use std::collections::BTreeSet;
 use fairway_gitops::{
     Condition,
     health::{self, Health, Status},
+    plan::created_namespace,
 };
 use fairway_manifest::{Text, Value, object};
 
-use crate::{Comparison, Item, State, comparison::created_namespace};
+use crate::{Comparison, Item, State};
 
 impl Item {
     pub fn health(&self) -> Option<Health> {

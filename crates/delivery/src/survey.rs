@@ -3,13 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use fairway_cluster::{Key, version_of};
-use fairway_gitops::{Condition, Difference, Id};
+use fairway_gitops::{Condition, Difference, Id, plan::created_namespace};
 use fairway_manifest::{Gvk, Text, Value};
 use fairway_source::Manifest;
 
 use crate::{
     Comparison, Item, Memory, State, Workspace,
-    comparison::created_namespace,
     destination::Live,
     writes::{self, Mode},
 };

@@ -1,246 +1,198 @@
-//! One attempt at a sync: plan, check every step by a dry run, then write.
+//! One attempt at a sync: plan, check, then write.
 
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::{collections::BTreeSet, time::Duration};
 
 use fairway_cluster::{Error, version_of};
-use fairway_gitops::{Difference, Id, has_option, kind_order, may_remove, secrets};
-use fairway_manifest::{Gvk, Value, object};
-use tokio::time::Instant;
+use fairway_gitops::{Difference, plan::Turn};
+use fairway_manifest::{Gvk, Value};
+use futures::future::join_all;
+use tokio::time::{Instant, sleep};
 
 use crate::{
     Comparison, Item, Memory, State,
-    comparison::{created_namespace, defines},
-    status::has_new_namespace_metadata,
-    writes::{Mode, apply, delete, is_name, read},
+    guard::{self, Check},
+    plan::{self, Action, Step},
+    writes::read,
 };
 
-/// How often a kind that a CRD has just defined is looked for, a quarter of a second apart.
-const DISCOVERY_ATTEMPTS: usize = 40;
+/// How the message of a sync that admission would deny begins.
+pub(crate) const STOPPED: &str = "stopped before the first write";
+/// How long what an earlier step wrote gets to take effect: a kind to be served, or admission to learn of it.
+const UPTAKE: Duration = Duration::from_secs(10);
+const PAUSE: Duration = Duration::from_millis(100);
+/// The operation's message has this many failures, and the results of the objects have the rest.
+const MAX_LISTED: usize = 50;
+/// The status must fit in etcd. Failures past this are only counted.
+const MAX_TOLD_BYTES: usize = 256 << 10;
 
 /// The result of each step, and why the attempt failed if it did.
+#[derive(Default)]
 pub(crate) struct Attempt {
     pub(crate) results: Vec<Value>,
     pub(crate) failure: Option<String>,
 }
 
-/// `should_stop` is asked between kinds.
+struct Runner<'a> {
+    comparison: &'a mut Comparison,
+    memory: &'a mut Memory,
+    /// Whether a write has to wait until what is pruned is gone.
+    awaits_prunes: bool,
+    results: Vec<Value>,
+    failures: Vec<String>,
+    told_bytes: usize,
+}
+
+/// A step whose check waits for others.
+struct Deferral {
+    /// The last turn that it waits for, and an object of that.
+    turn: Turn,
+    cause: String,
+    is_checked: bool,
+}
+
+/// `should_stop` is asked between turns.
 pub(crate) async fn attempt(
     comparison: &mut Comparison,
     application: &Value,
     sync: &Value,
+    skips_preflight: bool,
     memory: &mut Memory,
     should_stop: impl Fn() -> bool,
 ) -> Attempt {
-    let has = |option: &str| sync.field("syncOptions").texts().any(|given| given == option);
-    // A person is told that an object is not theirs to write. An automatic sync goes on without it.
-    let is_automated = application.at(&["operation", "initiatedBy", "automated"]).is_true();
-    let chosen: Vec<Id> = sync.field("resources").items().iter().map(Id::from_fields).collect();
-    let is_chosen = |id: &Id| {
-        chosen.is_empty()
-            || chosen.iter().any(|one| {
-                (&one.group, &one.kind, &one.name) == (&id.group, &id.kind, &id.name)
-                    && ["", &id.namespace].contains(&one.namespace.as_str())
-            })
-    };
-    let all = std::mem::take(&mut comparison.items);
-    let namespace = match namespace_step(comparison, application, &all, has("CreateNamespace=true")).await {
-        Ok(step) => step,
+    let steps = match plan::steps(comparison, application, sync).await {
+        Ok(steps) => steps,
         Err(error) => return Attempt { results: Vec::new(), failure: Some(error.to_string()) },
     };
-    let is_needed = |item: &&Item| {
-        is_chosen(&item.id)
-            && !(is_automated && matches!(item.state, State::Shared(_)))
-            && !(item.state == State::Synced && has("ApplyOutOfSyncOnly=true"))
+    let is_dry_run = sync.field("dryRun").is_true();
+    // What the project refuses is never skipped.
+    let is_skipped =
+        skips_preflight && !is_dry_run && steps.iter().all(|step| !matches!(step.action, Action::Refuse(_)));
+    let checks =
+        if is_skipped { steps.iter().map(|_| Check::Passed).collect() } else { guard::check(comparison, &steps).await };
+    let awaited: BTreeSet<usize> = checks.iter().filter_map(Check::awaited).flatten().copied().collect();
+    let awaits_prunes = awaited.iter().any(|at| steps.get(*at).is_some_and(|step| step.action == Action::Prune));
+    let mut runner =
+        Runner { comparison, memory, awaits_prunes, results: Vec::new(), failures: Vec::new(), told_bytes: 0 };
+    let deferral = |check: &Check| {
+        let last = steps.get(*check.awaited()?.last()?)?;
+        Some(Deferral { turn: last.turn, cause: last.item.id.to_string(), is_checked: false })
     };
-    let mut steps: Vec<&Item> = all.iter().filter(is_needed).chain(&namespace).collect();
-    let (may_prune, is_dry_run) = (sync.field("prune").is_true(), sync.field("dryRun").is_true());
-    let mut runner = Runner {
-        comparison,
-        memory,
-        may_prune,
-        pruned: steps
-            .iter()
-            .copied()
-            .filter(|item| may_prune && item.target.is_null() && may_remove(&item.live, "Prune"))
-            .collect(),
-        is_blocked_by_prunes: false.into(),
-        is_strict: !has("Validate=false"),
-        results: Vec::new(),
-        failures: Vec::new(),
-    };
-
-    let is_new_namespace = |name: &str| {
-        steps.iter().any(|step| step.id.kind == "Namespace" && step.id.name == name && step.live.is_null())
-    };
-    let has_new_schema =
-        |gvk: &Gvk| steps.iter().any(|step| step.state == State::OutOfSync && defines(&step.target, gvk));
-    let can_try = |item: &&Item| {
-        matches!(item.state, State::Refused(_) | State::Shared(_))
-            || (runner.comparison.resource(&item.gvk).is_some()
-                && !is_new_namespace(&item.id.namespace)
-                && !has_new_schema(&item.gvk))
-    };
-    let (tried, untried): (Vec<&Item>, Vec<&Item>) = steps.iter().copied().partition(can_try);
-    // A Pod is refused while its ServiceAccount is missing, and a binding while its role is: those are left to the write.
-    let needs_earlier = |item: &&Item| {
-        item.live.is_null()
-            && item.state == State::OutOfSync
-            && matches!(item.id.kind.as_str(), "Pod" | "RoleBinding" | "ClusterRoleBinding")
-    };
-    let is_partly_unchecked = !untried.is_empty() || tried.iter().any(needs_earlier);
-    let tried: Vec<&Item> =
-        tried.into_iter().filter(|item| is_dry_run || (item.state != State::Synced && !needs_earlier(item))).collect();
-    runner.run(&tried, true).await;
-    // Prunes come first, so that what a new object replaces is out of its way. But if a write could not be checked,
-    // nothing is taken away until it has succeeded.
-    let prunes_last = is_partly_unchecked && !runner.is_blocked_by_prunes.load(Ordering::Relaxed);
-    steps.sort_by_key(|item| (item.target.is_null() == prunes_last, kind_order(&item.id.kind)));
-    if is_dry_run {
-        runner.results.extend(untried.iter().map(|item| result(item, "Synced", "not checked (dry run)")));
-    } else if runner.failures.is_empty() {
-        runner.results.clear();
-        for group in steps.chunk_by(|a, b| {
-            a.target.is_null() == b.target.is_null() && kind_order(&a.id.kind) == kind_order(&b.id.kind)
-        }) {
-            if should_stop() {
-                runner.failures.push("Operation terminated".to_owned());
+    let deferrals: Vec<Option<Deferral>> = checks.iter().map(deferral).collect();
+    if is_dry_run || checks.iter().any(|check| matches!(check, Check::Failed { .. })) {
+        for ((step, check), deferral) in steps.iter().zip(&checks).zip(&deferrals) {
+            match (check, deferral) {
+                (Check::Failed { messages, .. }, _) => runner.fail(step, messages),
+                (_, Some(deferral)) => runner.results.push(step.result("Deferred", &deferral.to_string())),
+                _ if is_dry_run => {
+                    let (status, message) = outcome(step, &step.item.live);
+                    runner.results.push(step.result(status, &format!("{message} (dry run)")));
+                }
+                _ => {}
             }
-            if !runner.failures.is_empty() {
-                break;
-            }
-            runner.await_kinds(group).await;
-            runner.run(group, false).await;
         }
-    } else {
-        runner.results.retain(|result| result.field("status").text() == "SyncFailed");
+        return runner.finish(checks.iter().any(|check| matches!(check, Check::Failed { is_denial: true, .. })));
     }
-    runner.failures.truncate(5);
-    Attempt { results: runner.results, failure: Some(runner.failures.join("; ")).filter(|text| !text.is_empty()) }
-}
-
-/// The step for the destination namespace, if an automatic sync would need it and the project forbids it.
-pub(crate) async fn refused_namespace(comparison: &Comparison, application: &Value) -> Option<Item> {
-    let id = Id::from_fields(&object! { "kind": "Namespace", "name": created_namespace(application)? });
-    let has_work = !comparison.is_synced() || has_new_namespace_metadata(application);
-    let is_refused = has_work && comparison.permits(&id).is_err();
-    namespace_step(comparison, application, &comparison.items, is_refused).await.ok()?
-}
-
-/// The destination namespace, if it is to be created or given metadata. It is not tracked, and so is never pruned.
-async fn namespace_step(
-    comparison: &Comparison,
-    application: &Value,
-    items: &[Item],
-    is_wanted: bool,
-) -> Result<Option<Item>, Error> {
-    let (name, metadata) = (
-        application.at(&["spec", "destination", "namespace"]).text(),
-        application.at(&["spec", "syncPolicy", "managedNamespaceMetadata"]),
-    );
-    let target = object! { "apiVersion": "v1", "kind": "Namespace", "metadata": metadata.compact().with(&["name"], name.into()) };
-    let id = Id::of(&target);
-    if !is_wanted || !is_name(name) || items.iter().any(|item| item.id == id) {
-        return Ok(None);
+    let mut steps: Vec<(Step, Option<Deferral>)> = steps.into_iter().zip(deferrals).collect();
+    if is_skipped || (!awaited.is_empty() && !awaits_prunes) {
+        steps.iter_mut().for_each(|(step, _)| step.turn = step.turn.postponed());
+        steps.sort_by_key(|(step, _)| step.turn);
     }
-    let state = comparison.permits(&id).map_or_else(State::Refused, |()| State::OutOfSync);
-    let mut item =
-        Item { id, gvk: Gvk::of(&target), target, live: Value::Null, state, origin: "CreateNamespace".into() };
-    item.live = read(comparison, &item).await?;
-    Ok((item.live.is_null() || !metadata.is_null()).then_some(item))
+    for turn in steps.iter().map(|(step, _)| step.turn).collect::<BTreeSet<Turn>>() {
+        if should_stop() {
+            runner.failures.push("Operation terminated".to_owned());
+        } else {
+            runner.take_turn(turn, &mut steps).await;
+        }
+        if !runner.failures.is_empty() {
+            break;
+        }
+    }
+    runner.finish(false)
 }
 
-struct Runner<'a> {
-    comparison: &'a mut Comparison,
-    memory: &'a mut Memory,
-    may_prune: bool,
-    /// What this sync is going to delete.
-    pruned: Vec<&'a Item>,
-    /// Whether a write has to wait until one of those is gone.
-    is_blocked_by_prunes: AtomicBool,
-    is_strict: bool,
-    results: Vec<Value>,
-    failures: Vec<String>,
+impl Check {
+    fn awaited(&self) -> Option<&BTreeSet<usize>> {
+        if let Self::Deferred(after) = self { Some(after) } else { None }
+    }
+}
+
+impl std::fmt::Display for Deferral {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(out, "its check is deferred until after {}", self.cause)
+    }
 }
 
 impl Runner<'_> {
-    async fn run(&mut self, items: &[&Item], is_dry_run: bool) {
-        let outcomes = futures::future::join_all(items.iter().map(|item| self.step(item, is_dry_run))).await;
-        for (item, outcome) in items.iter().zip(outcomes) {
-            match outcome {
-                Ok((status, message, answer)) => {
-                    self.results.push(result(
-                        item,
-                        status,
-                        &format!("{message}{}", if is_dry_run { " (dry run)" } else { "" }),
-                    ));
-                    if !is_dry_run && !answer.is_null() {
-                        self.memory.accepted.extend(
-                            Difference::between(&item.target, &answer).map(|difference| (item.id.clone(), difference)),
-                        );
-                    }
+    /// First checks every deferred step that can now be decided, whichever turn it has.
+    async fn take_turn(&mut self, turn: Turn, steps: &mut [(Step, Option<Deferral>)]) {
+        let mut due: Vec<&Step> = Vec::new();
+        for (step, deferral) in steps.iter_mut() {
+            if let Some(deferral) = deferral.as_mut().filter(|deferral| !deferral.is_checked && deferral.turn < turn) {
+                deferral.is_checked = true;
+                due.push(step);
+            }
+        }
+        self.await_kinds(&due).await;
+        let until = Instant::now() + UPTAKE;
+        let answers = join_all(due.iter().map(|step| self.send(step, true, Some(until)))).await;
+        for (step, answer) in due.into_iter().zip(answers) {
+            answer.err().into_iter().for_each(|error| self.fail(step, &[step.refusal(&error)]));
+        }
+        if !self.failures.is_empty() {
+            return;
+        }
+        let is_awaited =
+            steps.iter().any(|(_, deferral)| deferral.as_ref().is_some_and(|deferral| !deferral.is_checked));
+        let own: Vec<&(Step, Option<Deferral>)> = steps.iter().filter(|(step, _)| step.turn == turn).collect();
+        self.await_kinds(&own.iter().map(|(step, _)| step).collect::<Vec<&Step>>()).await;
+        // Another replica of admission than the one that was asked may have yet to learn of an earlier step.
+        let until = Instant::now() + UPTAKE / 5;
+        let mut writes = Vec::new();
+        own.iter()
+            .for_each(|(step, deferral)| writes.push(self.write(step, deferral.as_ref().map(|_| until), is_awaited)));
+        for ((step, deferral), answer) in own.into_iter().zip(join_all(writes).await) {
+            match answer {
+                Ok(answer) => {
+                    let (status, message) = outcome(step, &answer);
+                    let remark = deferral.as_ref().map(|one| format!(" (deferred, and checked after {})", one.cause));
+                    self.results.push(step.result(status, &format!("{message}{}", remark.unwrap_or_default())));
+                    let difference =
+                        (!answer.is_null()).then(|| Difference::between(&step.item.target, &answer)).flatten();
+                    self.memory.accepted.extend(difference.map(|difference| (step.item.id.clone(), difference)));
                 }
-                Err(message) => {
-                    self.results.push(result(item, "SyncFailed", &message));
-                    self.failures.push(message);
-                }
+                Err(error) => self.fail(step, &[step.refusal(&error)]),
             }
         }
     }
 
-    async fn step(&self, item: &Item, is_dry_run: bool) -> Result<(&'static str, &'static str, Value), String> {
-        let explain = |error: Error| {
-            format!(
-                "{}: {}",
-                if item.origin.is_empty() { item.id.to_string() } else { item.origin.to_string() },
-                secrets::redacted(&error.to_string(), &item.target)
-            )
-        };
-        if let State::Refused(message) = &item.state {
-            return Err(message.clone());
-        } else if let State::Shared((namespace, name)) = &item.state {
-            return Err(format!(
-                "{} belongs to the application {namespace}/{name}: remove it from there first",
-                item.id
-            ));
-        } else if item.target.is_null() && !(self.may_prune && may_remove(&item.live, "Prune")) {
-            return Ok(("PruneSkipped", "ignored (requires pruning)", Value::Null));
-        } else if item.target.is_null() {
-            if !is_dry_run {
-                delete(self.comparison, item, "Foreground").await.map_err(explain)?;
-                let must_be_gone = self.is_blocked_by_prunes.load(Ordering::Relaxed);
-                self.await_watch(item, if must_be_gone { u64::MAX } else { version_of(&item.live) + 1 }).await;
+    /// A denial is tried again `until` then.
+    async fn send(&self, step: &Step, is_dry_run: bool, until: Option<Instant>) -> Result<Value, Error> {
+        let mut pause = PAUSE;
+        loop {
+            match step.send(self.comparison, is_dry_run).await {
+                Err(error)
+                    if (error.is_denial() || error.has_code(403))
+                        && until.is_some_and(|until| Instant::now() + pause < until) =>
+                {
+                    sleep(pause).await;
+                    pause *= 2;
+                }
+                answer => return answer,
             }
-            return Ok(("Pruned", "pruned", Value::Null));
         }
-        let mode = Mode { is_dry_run, is_strict: self.is_strict && !has_option(&item.target, "Validate=false") };
-        let answer = if has_another_role(item) {
-            if is_dry_run {
-                return Ok(("Synced", "replaced", Value::Null));
-            }
-            delete(self.comparison, item, "Background").await.map_err(explain)?;
-            apply(self.comparison, &Item { live: Value::Null, ..item.clone() }, mode).await
-        } else {
-            apply(self.comparison, item, mode).await
-        };
-        if is_dry_run
-            && answer.as_ref().is_err_and(|error| self.pruned.iter().any(|old| is_in_the_way(old, item, error)))
-        {
-            self.is_blocked_by_prunes.store(true, Ordering::Relaxed);
-            return Ok(("Synced", "waits for a prune", Value::Null));
-        }
-        let answer = answer.map_err(explain)?;
-        let is_changed = answer.meta("resourceVersion") != item.live.meta("resourceVersion");
-        if is_changed && !is_dry_run {
+    }
+
+    async fn write(&self, step: &Step, until: Option<Instant>, is_awaited: bool) -> Result<Value, Error> {
+        let (item, answer) = (&step.item, self.send(step, false, until).await?);
+        if step.action == Action::Prune {
+            self.await_watch(item, if self.awaits_prunes { u64::MAX } else { version_of(&item.live) + 1 }).await;
+        } else if step.is_write() && answer.meta("resourceVersion") != item.live.meta("resourceVersion") {
             self.await_watch(item, version_of(&answer)).await;
+            if is_awaited && fairway_policy::is_policy(&answer) {
+                self.await_policy(item, &answer).await;
+            }
         }
-        let message = if item.live.is_null() {
-            "created"
-        } else if is_changed || item.state != State::Synced {
-            "configured"
-        } else {
-            "unchanged"
-        };
-        Ok(("Synced", message, answer))
+        Ok(answer)
     }
 
     /// Waits until the watch shows our write, or the next comparison would take it for drift.
@@ -254,42 +206,65 @@ impl Runner<'_> {
         }
     }
 
+    /// Waits until admission has answered a policy, so that the next steps are mutated as it says.
+    async fn await_policy(&self, item: &Item, written: &Value) {
+        let is_answered = |live: Value| {
+            let conditions = live.at(&["status", "conditions"]).items();
+            conditions.iter().any(|condition| condition.field("observedGeneration") == written.meta("generation"))
+        };
+        let until = Instant::now() + UPTAKE;
+        while !read(self.comparison, item).await.is_ok_and(is_answered) && Instant::now() < until {
+            sleep(PAUSE).await;
+        }
+    }
+
     /// A kind that this very sync has defined takes a moment to be served.
-    async fn await_kinds(&mut self, items: &[&Item]) {
-        let kinds: Vec<Gvk> = items.iter().map(|item| item.gvk.clone()).collect();
-        for _ in 0..DISCOVERY_ATTEMPTS {
-            if kinds.iter().all(|gvk| self.comparison.resource(gvk).is_some()) {
-                return;
-            }
-            tokio::time::sleep(std::time::Duration::from_millis(250)).await;
+    async fn await_kinds(&mut self, steps: &[&Step]) {
+        let (kinds, until): (Vec<Gvk>, _) =
+            (steps.iter().map(|step| step.item.gvk.clone()).collect(), Instant::now() + UPTAKE);
+        while kinds.iter().any(|gvk| self.comparison.resource(gvk).is_none()) && Instant::now() < until {
+            sleep(2 * PAUSE).await;
             if let Ok(connection) = self.comparison.site.connection(&kinds, Instant::now()).await {
                 self.comparison.connection = connection;
             }
         }
     }
+
+    fn fail(&mut self, step: &Step, messages: &[String]) {
+        let told = if self.told_bytes < MAX_TOLD_BYTES {
+            messages.join("\n")
+        } else {
+            format!("{} more, which `fairway check` lists", messages.len())
+        };
+        self.told_bytes += told.len();
+        self.results.push(step.result("SyncFailed", &told));
+        self.failures.extend_from_slice(messages);
+    }
+
+    fn finish(mut self, is_stopped: bool) -> Attempt {
+        let count = self.failures.len();
+        if count > MAX_LISTED {
+            self.failures.truncate(MAX_LISTED);
+            self.failures.push(format!("and {} more, in the results of the objects", count - MAX_LISTED));
+        }
+        let heading =
+            is_stopped.then(|| format!("{STOPPED}, by {count} violation{}:", if count == 1 { "" } else { "s" }));
+        let lines: Vec<String> = heading.into_iter().chain(self.failures).collect();
+        Attempt { results: self.results, failure: (count > 0).then(|| lines.join("\n")) }
+    }
 }
 
-/// Whether a refusal is only that `old` still holds what `new` wants, as when a Service or an Ingress is renamed.
-fn is_in_the_way(old: &Item, new: &Item, refusal: &Error) -> bool {
-    let (refusal, spec) = (refusal.to_string(), old.live.field("spec"));
-    let names = |held: &str| refusal.split([' ', '"', ',', ':']).any(|word| word == held);
-    let mut held =
-        spec.field("ports").items().iter().map(|port| port.field("nodePort")).chain([spec.field("clusterIP")]);
-    old.id.kind == new.id.kind
-        && refusal.contains("already")
-        && (names(&format!("{}/{}", old.id.namespace, old.id.name))
-            || held.any(|held| !held.is_null() && names(&held.to_text())))
-}
-
-/// A binding's role cannot be changed, so the binding is made anew.
-fn has_another_role(item: &Item) -> bool {
-    let differs = |key: &&str| item.live.at(&["roleRef", key]) != item.target.at(&["roleRef", key]);
-    item.id.group == "rbac.authorization.k8s.io"
-        && [&item.live, &item.target].iter().all(|object| object.given("roleRef").is_some())
-        && ["kind", "name"].iter().any(differs)
-}
-
-fn result(item: &Item, status: &str, message: &str) -> Value {
-    let phase = if status == "SyncFailed" { "Failed" } else { "Succeeded" };
-    item.id.to_fields().merged(&object! { "version": &item.gvk.version, "status": status, "message": message, "hookPhase": phase, "syncPhase": "Sync" })
+/// The status and the message of a step that has succeeded with this answer.
+fn outcome(step: &Step, answer: &Value) -> (&'static str, &'static str) {
+    let Item { live, state, .. } = &step.item;
+    match step.action {
+        Action::Leave(status, message) => (status, message),
+        Action::Prune => ("Pruned", "pruned"),
+        Action::Replace => ("Synced", "replaced"),
+        _ if live.is_null() => ("Synced", "created"),
+        _ if *state != State::Synced || answer.meta("resourceVersion") != live.meta("resourceVersion") => {
+            ("Synced", "configured")
+        }
+        _ => ("Synced", "unchanged"),
+    }
 }

@@ -9,6 +9,7 @@ use std::{
 };
 
 use fairway_cluster::{Error, Key, version_of};
+use fairway_context::Loaded;
 use fairway_gitops::{
     Condition, REFRESH_ANNOTATION,
     autosync::{self, Decision, Drift},
@@ -21,10 +22,14 @@ use tokio::{
     time::Instant,
 };
 
-use crate::{Comparison, Item, Memory, State, Workspace, events, operation, status, sync, workspace::Wake};
+use crate::{Comparison, Item, Memory, State, Workspace, events, operation, plan, status, sync, workspace::Wake};
 
 /// How soon Git or a cluster that failed is asked again.
 const RETRY: Duration = Duration::from_secs(10);
+/// How soon a stopped sync is checked again, for what policies read besides each other.
+const RECHECK: Duration = Duration::from_secs(30);
+/// Admission learns of a change of policies at about the time that we do.
+const POLICY_LAG: Duration = Duration::from_millis(500);
 /// Changes that come in a burst, as during a rollout, are looked at together.
 const SETTLE: Duration = Duration::from_millis(50);
 const REFRESH: [&str; 3] = ["metadata", "annotations", REFRESH_ANNOTATION];
@@ -55,6 +60,8 @@ pub(crate) struct Worker {
     spec: Value,
     /// The version of the Application that has nothing left to act on.
     settled: Option<u64>,
+    /// Those of the destination, while they stop a sync.
+    policies: Option<watch::Receiver<Arc<Loaded>>>,
 }
 
 impl Worker {
@@ -69,6 +76,7 @@ impl Worker {
             written: Value::Null,
             spec: Value::Null,
             settled: None,
+            policies: None,
         };
         loop {
             worker.fresh_since = worker.fresh_since.max(*polls.borrow());
@@ -85,7 +93,12 @@ impl Worker {
             });
             let until_due = due.map(|due| due.duration_since(Timestamp::now()).try_into().unwrap_or_default());
             let pause = until_due.into_iter().chain(worker.is_troubled.then_some(RETRY)).min().unwrap_or(Duration::MAX);
-            drop(tokio::time::timeout(pause, worker.wait(&alarm)).await);
+            let policies = worker.policies.clone();
+            tokio::select! {
+                () = tokio::time::sleep(pause) => {}
+                () = worker.wait(&alarm) => {}
+                Some(Ok(())) = async { Some(policies?.changed().await) } => tokio::time::sleep(POLICY_LAG).await,
+            }
         }
     }
 
@@ -141,12 +154,18 @@ impl Worker {
         }
         self.spec = spec.clone();
         let began = Instant::now();
-        let compared = self.workspace.compare(application, None, self.fresh_since, &mut self.memory).await;
+        let mut compared = self.workspace.compare(application, None, self.fresh_since, &mut self.memory).await;
         let server = compared.as_ref().map_or("", |comparison| &comparison.site.destination.server);
         self.workspace.figures.time_reconciliation(&self.key.0, server, began.elapsed());
         self.is_troubled = compared.as_ref().is_err_and(|condition| condition.kind == "ComparisonError");
-        let decision = match &compared {
-            Ok(comparison) => decide(application, comparison).await,
+        self.policies = None;
+        let decision = match &mut compared {
+            Ok(comparison) => match decide(application, comparison).await {
+                refusal @ Decision::Refuse(_) if operation::was_stopped(application) => {
+                    self.try_again(application, comparison).await.unwrap_or(refusal)
+                }
+                decision => decision,
+            },
             Err(_) => Decision::Nothing,
         };
         let home = self.workspace.options.namespace.clone();
@@ -158,10 +177,15 @@ impl Worker {
             let refusal = if let Decision::Refuse(condition) = &decision { Some(condition) } else { None };
             let updated =
                 status::with_comparison(current, &compared, refusal, &home, !asked.is_null()).without(&REFRESH);
-            let is_idle = current.given("operation").is_none()
-                && current.at(&["status", "operationState"]) == application.at(&["status", "operationState"]);
+            if current.at(&["status", "operationState"]) != application.at(&["status", "operationState"]) {
+                return Ok(updated);
+            }
+            let superseded = compared.as_ref().ok().and_then(|found| operation::superseded(&updated, &found.revision));
+            let updated = superseded.unwrap_or(updated);
             Ok(match &decision {
-                Decision::Sync(operation) if is_idle => operation::begun(&updated, operation),
+                Decision::Sync(operation) if updated.given("operation").is_none() => {
+                    operation::begun(&updated, operation)
+                }
                 _ => updated,
             })
         };
@@ -171,20 +195,48 @@ impl Worker {
             && written.field("spec") == spec
             && written.meta("deletionTimestamp").is_null();
         self.settled = (is_settled && !matches!(decision, Decision::Sync(_))).then(|| version_of(&written));
+        let is_stopped = matches!(decision, Decision::Refuse(_)) && operation::was_stopped(&written);
         // Nothing tells us when the owner of a shared object lets go of it.
         let is_sharing =
             compared.is_ok_and(|comparison| comparison.items.iter().any(|item| matches!(item.state, State::Shared(_))));
         Ok(if let Decision::Wait(due) = decision {
             Some(due)
+        } else if is_sharing {
+            Timestamp::now().checked_add(RETRY).ok()
         } else {
-            Timestamp::now().checked_add(RETRY).ok().filter(|_| is_sharing)
+            Timestamp::now().checked_add(RECHECK).ok().filter(|_| is_stopped)
+        })
+    }
+
+    /// Runs the preflight of a stopped automatic sync again, and starts the sync if it passes.
+    async fn try_again(&mut self, application: &Value, comparison: &mut Comparison) -> Option<Decision> {
+        let Decision::Sync(operation) =
+            decide(&application.without(&["status", "operationState", "syncResult", "revision"]), comparison).await
+        else {
+            return None;
+        };
+        self.policies = comparison.site.admission.changes();
+        let (subject, sync) = (
+            application.with(&["operation"], operation.clone()),
+            operation.field("sync").with(&["dryRun"], true.into()),
+        );
+        Some(match sync::attempt(comparison, &subject, &sync, false, &mut self.memory, || false).await.failure {
+            Some(failure) => Decision::Refuse(Condition::new(
+                "SyncError",
+                format!(
+                    "The sync to {} is {}",
+                    comparison.revision,
+                    if failure.starts_with(sync::STOPPED) { failure } else { format!("{}: {failure}", sync::STOPPED) }
+                ),
+            )),
+            None => Decision::Sync(operation),
         })
     }
 }
 
 async fn decide(application: &Value, comparison: &Comparison) -> Decision {
     let items = &comparison.items;
-    let namespace = sync::refused_namespace(comparison, application).await;
+    let namespace = plan::refused_namespace(comparison, application).await;
     // No attempt is made and used up, so the sync starts as soon as the project allows it.
     for item in items.iter().chain(&namespace) {
         if let State::Refused(message) = &item.state {

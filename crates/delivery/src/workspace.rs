@@ -1,4 +1,4 @@
-//! What delivery watches, and the one check of whether an Application may act.
+//! What delivery watches.
 
 use std::{
     collections::HashMap,
@@ -6,12 +6,12 @@ use std::{
 };
 
 use fairway_cluster::{Cluster, Error, Events, Key, Method, Mirror, Watched};
-use fairway_gitops::{Condition, Project, in_list, project_name};
+use fairway_gitops::{Project, Setup, Stored, project_name};
 use fairway_manifest::{Text, Value, object};
 use fairway_source::Repositories;
 use tokio::sync::broadcast;
 
-use crate::{Stored, applications_path, destination::Site, metrics::Figures, projects_path};
+use crate::{applications_path, destination::Site, metrics::Figures, projects_path};
 
 const WAKE_BACKLOG: usize = 4096;
 const CONFLICT_RETRIES: usize = 8;
@@ -119,39 +119,8 @@ impl Workspace {
         (self.options.namespace.as_str().into(), name.into())
     }
 
-    /// An Application in any other namespace is not looked at, listed or written.
-    pub fn is_enabled(&self, namespace: &str) -> bool {
-        let listed = || {
-            self.options.application_namespaces.clone().or_else(|| {
-                Some(self.config("argocd-cmd-params-cm").ok()?.get("application.namespaces")?.text().to_owned())
-            })
-        };
-        namespace == self.options.namespace || listed().is_some_and(|list| in_list(list.split(','), namespace))
-    }
-
     pub fn application(&self, key: &Key) -> Result<Option<Value>, Error> {
         self.applications.read(|all| all.get(key).cloned())
-    }
-
-    pub fn project(&self, name: &str) -> Result<Option<Project>, Error> {
-        self.projects.read(|all| all.get(&self.own_key(name)).cloned().map(Project))
-    }
-
-    /// The Application's project, if its namespace is enabled and the project admits it. The controller and every
-    /// call of the API ask here.
-    pub fn admit(&self, application: &Value) -> Result<Project, Condition> {
-        let (namespace, name) = (application.namespace(), project_name(application));
-        if !self.is_enabled(namespace) {
-            return Err(Condition::invalid_spec(format!(
-                "namespace '{namespace}' is not permitted: add it to application.namespaces"
-            )));
-        }
-        let project = self.project(name).map_err(Condition::comparison)?;
-        let project = project.ok_or_else(|| {
-            Condition::invalid_spec(format!("Application referencing project {name} which does not exist"))
-        })?;
-        project.admits(application).map_err(|message| Condition::new("UnknownError", message))?;
-        self.with_own_resources(project).map_err(Condition::comparison)
     }
 
     /// Whether an Application still needs this project. One that the project does not admit cannot hold it back.

@@ -15,11 +15,6 @@ pub(crate) struct Mode {
     pub(crate) is_strict: bool,
 }
 
-/// A name that stays one part of a path, as the API server demands too.
-pub(crate) fn is_name(name: &str) -> bool {
-    !matches!(name, "" | "." | "..") && name.bytes().all(|byte| byte.is_ascii_graphic() && !b"/%?#\\".contains(&byte))
-}
-
 fn collection(comparison: &Comparison, item: &Item) -> Result<String, Error> {
     let resource =
         comparison.resource(&item.gvk).ok_or_else(|| Error::Answer(format!("it serves no kind {}", item.gvk.kind)))?;
@@ -72,8 +67,17 @@ pub(crate) async fn apply(comparison: &Comparison, item: &Item, mode: Mode) -> R
 }
 
 /// Deletes the very object that was seen, and not a newer one of its name.
-pub(crate) async fn delete(comparison: &Comparison, item: &Item, propagation: &str) -> Result<(), Error> {
+pub(crate) async fn delete(
+    comparison: &Comparison,
+    item: &Item,
+    propagation: &str,
+    is_dry_run: bool,
+) -> Result<(), Error> {
     let path = format!("{}/{}", collection(comparison, item)?, item.id.name);
+    let options = object! {
+        "preconditions": object! { "uid": item.live.meta("uid") }, "propagationPolicy": propagation,
+        "dryRun": Value::array(is_dry_run.then_some("All")),
+    };
     let _place = comparison.site.writers.acquire().await;
-    comparison.connection.cluster.delete(&path, object! { "uid": item.live.meta("uid") }, Some(propagation)).await
+    comparison.connection.cluster.delete_with(&path, &options.compact()).await
 }

@@ -6,7 +6,7 @@ mod serve;
 use std::{io::Write, process::ExitCode};
 
 use clap::{CommandFactory, FromArgMatches, Parser};
-use fairway_cli::{apply, jp, test};
+use fairway_cli::{apply, check, explain, jp, test};
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
@@ -17,6 +17,10 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 enum Command {
     /// Enforce policies, deliver Applications, and serve Argo CD's API
     Serve(Box<flags::Arguments>),
+    /// Find what tenancy or a policy would refuse, with no cluster
+    Check(Box<check::Arguments>),
+    /// Show why each rule does or does not apply to an object
+    Explain(Box<explain::Arguments>),
     /// Take the webhooks out of the cluster
     Unregister(serve::Unregister),
     /// Print the CustomResourceDefinitions
@@ -33,14 +37,15 @@ enum Command {
 }
 
 fn main() -> ExitCode {
+    // `check` has 1 for its findings. Otherwise it is as Kyverno's, and a script may have given 2 to --warn-exit-code.
+    let failure: u8 = if std::env::args_os().nth(1).is_some_and(|name| name == "check") { 2 } else { 1 };
     let grammar = ["apply", "test"]
         .into_iter()
         .fold(Command::command(), |all, name| all.mut_subcommand(name, fairway_cli::with_kyverno_flags));
     let command =
         grammar.try_get_matches().and_then(|matches| Command::from_arg_matches(&matches)).unwrap_or_else(|error| {
-            // Kyverno exits with 1 on a wrong flag, and a script may have given 2 to --warn-exit-code.
             drop(error.print());
-            std::process::exit(error.use_stderr().into())
+            std::process::exit(if error.use_stderr() { failure.into() } else { 0 })
         });
     run(command).unwrap_or_else(|error| {
         let is_closed_pipe =
@@ -48,7 +53,7 @@ fn main() -> ExitCode {
         if !is_closed_pipe {
             eprintln!("Error: {error:#}");
         }
-        ExitCode::FAILURE
+        ExitCode::from(failure)
     })
 }
 
@@ -56,6 +61,8 @@ fn run(command: Command) -> anyhow::Result<ExitCode> {
     match command {
         Command::Apply(arguments) => return fairway_cli::start_threads().and_then(|()| apply::run(&arguments)),
         Command::Test(arguments) => return fairway_cli::start_threads().and_then(|()| test::run(&arguments)),
+        Command::Check(arguments) => return fairway_cli::start_threads().and_then(|()| check::run(&arguments)),
+        Command::Explain(arguments) => fairway_cli::start_threads().and_then(|()| explain::run(&arguments))?,
         Command::Jp(command) => jp::run(&command)?,
         Command::Serve(arguments) => serve::run(&arguments)?,
         Command::Unregister(arguments) => serve::unregister(&arguments)?,

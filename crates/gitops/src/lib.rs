@@ -4,16 +4,21 @@
 
 pub mod autosync;
 pub mod health;
+pub mod plan;
 pub mod secrets;
 pub mod unbuilt;
 pub mod url;
 
 mod object;
 mod project;
+mod setup;
+mod stored;
 
 use fairway_manifest::Value;
-pub use object::{Difference, Id, Tracker, applied_form, has_option, kind_order, may_remove, was_last_applied};
+pub use object::{Difference, Id, Tracker, applied_form, has_option, may_remove, was_last_applied};
 pub use project::{Destination, Project, in_list};
+pub use setup::Setup;
+pub use stored::{IN_CLUSTER, SECRET_TYPE, Stored};
 
 pub const RESOURCES_FINALIZER: &str = "resources-finalizer.argocd.argoproj.io";
 pub const REFRESH_ANNOTATION: &str = "argocd.argoproj.io/refresh";

@@ -9,12 +9,6 @@ const INSTALLATION_ID: &str = "argocd.argoproj.io/installation-id";
 pub(crate) const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
 pub(crate) const SYNC_OPTIONS: &str = "argocd.argoproj.io/sync-options";
 
-/// What others depend on comes first. Any other kind comes last.
-const KIND_ORDER: &str = "Namespace NetworkPolicy ResourceQuota LimitRange PodDisruptionBudget ServiceAccount Secret ConfigMap \
-    StorageClass PersistentVolume PersistentVolumeClaim CustomResourceDefinition ClusterRole ClusterRoleBinding Role RoleBinding \
-    Service DaemonSet Pod ReplicationController ReplicaSet Deployment HorizontalPodAutoscaler StatefulSet Job CronJob \
-    IngressClass Ingress APIService";
-
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Id {
     pub group: Text,
@@ -38,10 +32,6 @@ pub struct Difference {
     backward: Value,
 }
 
-pub fn kind_order(kind: &str) -> usize {
-    KIND_ORDER.split(' ').position(|known| known == kind).unwrap_or(usize::MAX)
-}
-
 /// Whether the object's `sync-options` annotation has this option.
 pub fn has_option(object: &Value, option: &str) -> bool {
     object.meta("annotations").field(SYNC_OPTIONS).text().split(',').any(|given| given.trim() == option)
@@ -61,6 +51,10 @@ impl Id {
         let [group, kind, namespace, name] =
             ["group", "kind", "namespace", "name"].map(|key| fields.field(key).text().into());
         Self { group, kind, namespace, name }
+    }
+
+    pub fn is(&self, group: &str, kind: &str) -> bool {
+        self.group == group && self.kind == kind
     }
 
     pub fn is_crd(&self) -> bool {

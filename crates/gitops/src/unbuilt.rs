@@ -32,8 +32,7 @@ fn first_unknown<'a>(mut options: impl Iterator<Item = &'a str>, known: &str) ->
 }
 
 pub fn check_spec(spec: &Value) -> Result<(), String> {
-    let fields =
-        "sources sourceHydrator ignoreDifferences source.chart source.directory.jsonnet syncPolicy.retry.refresh";
+    let fields = "sources sourceHydrator ignoreDifferences source.chart source.directory.jsonnet";
     let tool = ["helm", "kustomize", "plugin"].into_iter().find(|tool| spec.field("source").given(tool).is_some());
     let options = spec.at(&["syncPolicy", "syncOptions"]).texts();
     refuse(

@@ -6,6 +6,7 @@ pub mod duration;
 pub mod glob;
 pub mod image;
 pub mod json;
+pub mod selector;
 pub mod wildcard;
 pub mod yaml;
 

@@ -47,6 +47,33 @@ impl Path {
         Some(Path(search(root, wanted.as_object()?)?.into_iter().rev().collect()))
     }
 
+    pub fn find<'a>(&self, root: &'a Value) -> Option<&'a Value> {
+        self.0.iter().try_fold(root, |value, step| match step {
+            Step::Key(key) => value.get(key),
+            Step::Index(index) => value.items().get(*index),
+        })
+    }
+
+    /// The way to the same place in `after`, whose lists may hold the named items of `before` in other positions.
+    pub fn carried(&self, mut before: &Value, mut after: &Value) -> Path {
+        let mut steps = Vec::new();
+        for step in &self.0 {
+            let (step, pair) = match step {
+                Step::Key(key) => (step.clone(), Some((before.field(key), after.field(key)))),
+                Step::Index(index) => {
+                    let Some(item) = before.items().get(*index) else { break };
+                    let moved = |name: &Value| after.items().iter().position(|other| other.field("name") == name);
+                    let Some(index) = item.get("name").map_or(Some(*index), moved) else { break };
+                    (Step::Index(index), after.items().get(index).map(|other| (item, other)))
+                }
+            };
+            let Some(pair) = pair else { break };
+            (before, after) = pair;
+            steps.push(step);
+        }
+        Path(steps)
+    }
+
     /// The line of the last part of this path that `root` has.
     pub fn line_in(&self, root: &Value) -> Option<u32> {
         let first_line = |value: &Value| value.entries().iter().map(|entry| entry.line).filter(|line| *line > 0).min();

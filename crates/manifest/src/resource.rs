@@ -36,6 +36,17 @@ impl Gvk {
         crate::object! { "group": &self.group, "version": &self.version, "kind": &self.kind }
     }
 
+    /// The plural, as English has it. That is right for Kubernetes' own kinds, and for nearly all others.
+    pub fn likely_plural(&self) -> Text {
+        let kind = self.kind.to_lowercase();
+        match kind.strip_suffix('y') {
+            Some(stem) if !stem.ends_with(['a', 'e', 'o', 'u']) => crate::text!("{stem}ies"),
+            _ if kind == "endpoints" => kind.into(),
+            _ if kind.ends_with(['s', 'x']) || kind.ends_with("ch") || kind.ends_with("sh") => crate::text!("{kind}es"),
+            _ => crate::text!("{kind}s"),
+        }
+    }
+
     pub fn api_version(&self) -> Text {
         if self.group.is_empty() { self.version.clone() } else { crate::text!("{}/{}", self.group, self.version) }
     }

@@ -4,11 +4,13 @@
 
 pub mod json_patch;
 
+mod defaults;
 mod keys;
 mod overlay;
 
 use std::collections::HashMap;
 
+pub use defaults::with_defaults;
 use fairway_manifest::{Gvk, Text, Value};
 pub use overlay::overlay;
 

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use fairway_manifest::Text;
+use fairway_manifest::{Text, Value, selector};
 use percent_encoding::{AsciiSet, CONTROLS, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 
 use crate::Method;
@@ -15,6 +15,16 @@ const QUERY: &AsciiSet = &CONTROLS.add(b' ').add(b'"').add(b'#').add(b'<').add(b
 pub struct ApiPath {
     segments: Vec<Text>,
     query: Text,
+}
+
+/// The collection or the object that a path leads to.
+pub struct Address<'a> {
+    pub group: &'a str,
+    pub version: &'a str,
+    /// Empty for all namespaces, and outside them.
+    pub namespace: &'a str,
+    pub plural: &'a str,
+    pub name: Option<&'a str>,
 }
 
 impl ApiPath {
@@ -41,6 +51,37 @@ impl ApiPath {
 
     pub fn query(&self) -> &str {
         &self.query
+    }
+
+    /// `None` for a subresource, and for what is no resource at all.
+    pub fn address(&self) -> Option<Address<'_>> {
+        let segments = self.segments();
+        let (group, version, rest) = match *segments.as_slice() {
+            ["api", version, ref rest @ ..] => ("", version, rest),
+            ["apis", group, version, ref rest @ ..] => (group, version, rest),
+            _ => return None,
+        };
+        let (namespace, plural, name) = match *rest {
+            ["namespaces", namespace, plural, ref name @ ..] => (namespace, plural, name),
+            [plural, ref name @ ..] => ("", plural, name),
+            [] => return None,
+        };
+        (name.len() < 2).then(|| Address { group, version, namespace, plural, name: name.first().copied() })
+    }
+
+    /// Whether a list with this query would hold an object. `None` if the query is more than selectors.
+    pub fn selects(&self, object: &Value) -> Option<bool> {
+        let has_field = |requirement: &str| {
+            let (field, _) = requirement.split_once(['!', '='])?;
+            let found = object.at(&field.trim().split('.').collect::<Vec<&str>>());
+            let text = if found.is_null() { Text::default() } else { found.to_text() };
+            selector::selects(requirement, &Value::object([(field.trim(), text.into())]))
+        };
+        form_urlencoded::parse(self.query.as_bytes()).try_fold(true, |all, (key, text)| match &*key {
+            "labelSelector" => Some(selector::selects(&text, object.meta("labels"))? && all),
+            "fieldSelector" => text.split_terminator(',').try_fold(all, |all, one| Some(has_field(one)? && all)),
+            _ => None,
+        })
     }
 
     /// Allows only reading objects in `namespace`. Subresources such as `proxy` and `exec` lead out of it.

@@ -5,8 +5,8 @@ use std::cell::Cell;
 use fairway_jmespath::{Budget, Error};
 
 use crate::{
-    Action, Finding, Need, Operation, Policy, Request, Rule, RuleKind, Status, World, exception,
-    language::{Run, Scope},
+    Action, Effect, FailurePolicy, Finding, Need, Operation, Policy, Request, Rule, RuleKind, Status, World, exception,
+    language::{Body, Run, Scope},
     matching::{Side, Undecided},
     verdict::Outcome,
 };
@@ -54,6 +54,34 @@ impl Policy {
         self.rules.iter().enumerate().any(|(position, rule)| phase.runs(position, rule.kind))
     }
 
+    /// Whether admission denies a request for this finding.
+    pub fn blocks(&self, finding: &Finding) -> bool {
+        (finding.action == Action::Enforce || finding.kind == RuleKind::Mutate)
+            && (finding.status == Status::Fail
+                || (finding.status == Status::Error && self.failure_policy == FailurePolicy::Fail))
+    }
+
+    /// A policy that denies everything must still let itself be deleted.
+    pub fn is_removed_by(&self, request: &Request) -> bool {
+        request.operation == Operation::Delete
+            && crate::is_policy(&request.subject)
+            && request.name() == self.name
+            && request.namespace == self.namespace.as_deref().unwrap_or_default()
+    }
+
+    /// Whether a validate rule applies to a request and is enforced there, whatever it would then find.
+    pub fn enforces(&self, rule: &Rule, evaluation: Evaluation<'_>) -> bool {
+        let (budget, pending) = (Budget::new(evaluation.steps), Cell::new(None));
+        let run = Run::new(evaluation, self, rule, &budget, &pending);
+        let is_skipped = |body: &Body| {
+            body.run(&Scope::root(&run), false)
+                .is_ok_and(|outcome| outcome.is_some_and(|outcome| outcome.status == Status::Skip))
+        };
+        matches!(applies(&run), Ok(true))
+            && action(rule, &run) == Ok(Action::Enforce)
+            && !rule.body.as_ref().is_ok_and(is_skipped)
+    }
+
     /// One finding for each rule that applies.
     pub fn evaluate(&self, evaluation: Evaluation<'_>) -> Result<Vec<Finding>, Unfinished> {
         let mut findings = Vec::new();
@@ -67,7 +95,11 @@ impl Policy {
                 continue;
             }
             let request = patched.as_ref().unwrap_or(evaluation.request);
-            let finding = judge(&Run::new(Evaluation { request, ..evaluation }, self, rule, &budget, &pending));
+            let run = Run::new(Evaluation { request, ..evaluation }, self, rule, &budget, &pending);
+            let finding = judge(&run).or_else(|need| match evaluation.world.is_closed() {
+                true => Ok(Some(undecided(&run, need))),
+                false => Err(need),
+            });
             if budget.left() == 0 && evaluation.steps < FULL_STEPS {
                 return Err(Unfinished::Heavy);
             }
@@ -86,7 +118,7 @@ impl Policy {
 }
 
 impl Phase {
-    fn runs(self, position: usize, kind: RuleKind) -> bool {
+    pub(crate) fn runs(self, position: usize, kind: RuleKind) -> bool {
         match self {
             Self::Mutate => kind == RuleKind::Mutate,
             Self::Validate => kind == RuleKind::Validate,
@@ -108,16 +140,20 @@ fn judge(run: &Run<'_>) -> Result<Option<Finding>, Need> {
         outcome = Outcome::new(Status::Skip, "skipping the rule evaluation as pre-existing violations are allowed");
     }
     let action = if matches!(outcome.status, Status::Fail | Status::Error) { action(rule, run)? } else { rule.action };
-    Ok(Some(Finding {
-        rule: rule.name.clone(),
-        kind: rule.kind,
-        effect: outcome.effect,
-        status: outcome.status,
-        action,
-        path: outcome.path,
-        note: outcome.note,
-        properties: outcome.properties,
-    }))
+    Ok(Some(finding(rule, outcome, action)))
+}
+
+fn undecided(run: &Run<'_>, need: Need) -> Finding {
+    let outcome = Outcome::new(Status::Skip, format!("it needs {need}"));
+    finding(
+        run.rule,
+        Outcome { effect: Effect::Undecided(need.into()), ..outcome },
+        action(run.rule, run).unwrap_or(Action::Enforce),
+    )
+}
+
+fn finding(rule: &Rule, Outcome { status, note, path, properties, effect }: Outcome, action: Action) -> Finding {
+    Finding { rule: rule.name.clone(), kind: rule.kind, effect, status, action, path, note, properties }
 }
 
 fn outcome(run: &Run<'_>) -> Result<Option<Outcome>, Need> {

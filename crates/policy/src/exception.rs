@@ -6,7 +6,7 @@ use fairway_jmespath::Error;
 use fairway_manifest::{Gvk, Text, Value, object, wildcard};
 
 use crate::{
-    Policy, Problem, Setting, Severity, Status,
+    Clause, Mark, Policy, Problem, Setting, Severity, Status,
     compile::{Compiler, Source, check_exception},
     language::{BUILT_IN_VARIABLES, Conditions, Scope},
     matching::{Filter, Side, Undecided},
@@ -68,13 +68,29 @@ impl Exception {
         self.rules.iter().map(|(policy, _)| policy)
     }
 
+    fn patterns(&self, id: &str) -> impl Iterator<Item = &str> {
+        self.rules.iter().filter(move |(policy, _)| policy == id).map(|(_, rule)| rule.as_str())
+    }
+
+    pub(crate) fn explain(&self, scope: &Scope<'_>) -> Clause {
+        let (run, patterns) = (scope.run, self.patterns(&scope.run.policy.id).collect::<Vec<&str>>());
+        let is_named = patterns.iter().any(|rule| wildcard::matches(rule, &run.rule.name));
+        let named = Clause::new(is_named, format!("ruleNames: [{}]", patterns.join(", "))).seeing(&run.rule.name);
+        let parts = [named, self.matches.explain(run, Side::Exclude).under("match")].into_iter();
+        Clause::new(
+            self.covers(scope).map_or(Mark::Open, Mark::from),
+            format!("exception {}/{}", self.namespace, self.name),
+        )
+        .with_parts(parts.chain(self.conditions.explain("conditions", scope)).collect())
+    }
+
     /// What cannot be decided is not exempt.
     fn covers(&self, scope: &Scope<'_>) -> Result<bool, Error> {
         let run = scope.run;
-        let names_rule =
-            |(policy, rule): &(Text, Text)| *policy == run.policy.id && wildcard::matches(rule, &run.rule.name);
         run.budget.spend(self.rules.len())?;
-        if !self.rules.iter().any(names_rule) || (run.request.is_scan && !self.applies_to_scans) {
+        if !self.patterns(&run.policy.id).any(|rule| wildcard::matches(rule, &run.rule.name))
+            || (run.request.is_scan && !self.applies_to_scans)
+        {
             return Ok(false);
         }
         match self.matches.holds(run, Side::Exclude) {

@@ -77,7 +77,7 @@ fn poll(source: &Source<'_>, compiler: &mut Compiler) -> Option<Result<GlobalOri
     let body = if method == Method::Post { key_values(call.field("data")).to_text() } else { Text::default() };
     let need = match kind {
         "service" => Ok(Need::Service(ServiceCall::new(target.value, method, body, false))),
-        _ => ApiPath::parse(target.value.text()).map(|path| Need::Api { method, path, body }),
+        _ => ApiPath::parse(target.value.text()).map(|path| Need::Api { method, path, body, is_counted: false }),
     };
     let interval =
         duration::parse(call.given("refreshInterval").map_or(DEFAULT_INTERVAL, Value::text)).filter(|span| *span > 0);

@@ -47,6 +47,7 @@ pub struct Rule {
     pub targets: Vec<Target>,
     /// Whether a scan of the stored object can say what admission said.
     pub is_scannable: bool,
+    pub needs_requester: bool,
     pub reads_status: bool,
     pub(crate) matches: Filter,
     pub(crate) excludes: Option<Filter>,
@@ -94,6 +95,16 @@ impl Policy {
     /// A scan cannot evaluate `matchConditions`, so a policy that has them is heard only at admission.
     pub fn is_scanned(&self) -> bool {
         self.background && self.match_conditions.is_empty()
+    }
+
+    /// Whether any of its rules can deny a request.
+    pub fn may_enforce(&self) -> bool {
+        let overrides = self.rules.iter().flat_map(|rule| &rule.overrides).chain(self.overrides.iter());
+        self.rules
+            .iter()
+            .map(|rule| rule.action)
+            .chain(overrides.map(|(_, action)| *action))
+            .any(|action| action == Action::Enforce)
     }
 
     /// The rule of this name, with its position.

@@ -130,6 +130,11 @@ impl Request {
         names.into_iter().find(|name| !name.is_empty()).unwrap_or_default()
     }
 
+    /// The namespace that it is in, or that it is.
+    pub fn home(&self) -> &str {
+        if self.is_about_namespace() { self.name() } else { &self.namespace }
+    }
+
     /// The `userInfo`, unless the request has no requester.
     pub fn user(&self) -> Option<&Value> {
         self.review.given("userInfo")

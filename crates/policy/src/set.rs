@@ -4,7 +4,7 @@ use std::{collections::HashMap, sync::Arc};
 
 use fairway_manifest::{Text, wildcard};
 
-use crate::{Policy, Request};
+use crate::{Exception, Policy, Request};
 
 #[derive(Debug, Default)]
 pub struct PolicySet {
@@ -29,6 +29,22 @@ impl PolicySet {
         }
         let reads_status = policies.iter().flat_map(|policy| policy.rules.iter()).any(|rule| rule.reads_status);
         Self { policies, index, reads_status }
+    }
+
+    /// Each policy honours those of the exceptions that name it.
+    pub fn with_exceptions(
+        policies: impl IntoIterator<Item = Arc<Policy>>,
+        exceptions: impl IntoIterator<Item = Arc<Exception>>,
+    ) -> Self {
+        let mut by_policy: HashMap<Text, Vec<Arc<Exception>>> = HashMap::new();
+        for exception in exceptions {
+            exception.policies().for_each(|id| by_policy.entry(id.clone()).or_default().push(exception.clone()));
+        }
+        let honouring = |policy: Arc<Policy>| match by_policy.get(&policy.id) {
+            Some(own) => policy.with_exceptions(own.clone()).into(),
+            None => policy,
+        };
+        Self::new(policies.into_iter().map(honouring).collect())
     }
 
     pub fn policies(&self) -> &[Arc<Policy>] {

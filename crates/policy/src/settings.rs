@@ -23,7 +23,9 @@ pub struct Settings {
     filters: Vec<(KindSelector, Text, Text)>,
     /// Patterns for each of [`EXCLUSIONS`].
     exclusions: [Vec<Text>; 4],
-    own_namespace: Text,
+    pub own_namespace: Text,
+    /// What it was read from.
+    pub data: Value,
     /// `namespaceSelector` and `objectSelector`.
     pub selectors: Value,
     pub annotations: Value,
@@ -70,6 +72,7 @@ impl Settings {
             filters,
             exclusions,
             own_namespace,
+            data: data.clone(),
             selectors,
             annotations,
             labels,
@@ -81,7 +84,9 @@ impl Settings {
 
     /// Whether no request for this kind is judged.
     pub fn skips_kind(&self, kind: &Gvk, subresource: &str) -> bool {
-        self.skips(kind, subresource, |namespace| namespace == "*", |name| name == "*")
+        is_own_status(kind, subresource)
+            || (self.filters.iter())
+                .any(|(filter, namespace, name)| namespace == "*" && name == "*" && filter.covers(kind, subresource))
     }
 
     /// The namespaces in which nothing is judged, as far as they are named without wildcards.
@@ -97,27 +102,21 @@ impl Settings {
 
     /// Whether a request is left alone because of what it is about.
     pub fn skips_object(&self, request: &Request) -> bool {
-        let namespace = if request.is_about_namespace() { request.name() } else { &request.namespace };
-        // Whatever the settings say, we must be able to hold our Leases and renew our certificates.
-        let is_vital = namespace == self.own_namespace
+        // Whatever the settings say, we must be able to hold our Leases, keep our records and renew our certificates.
+        let is_vital = request.namespace == self.own_namespace
             && (request.kind.kind == "Lease"
+                || request.kind.group == "fairway.dev"
                 || (request.kind.kind == "Secret" && request.name().starts_with("fairway-")));
-        let is_there = |pattern: &str| wildcard::matches(pattern, namespace);
-        is_vital
-            || self.skips(&request.kind, &request.subresource, is_there, |name| wildcard::matches(name, request.name()))
+        is_vital || is_own_status(&request.kind, &request.subresource) || self.filter_for(request).is_some()
     }
 
-    fn skips(
-        &self,
-        kind: &Gvk,
-        subresource: &str,
-        is_there: impl Fn(&str) -> bool,
-        is_named: impl Fn(&str) -> bool,
-    ) -> bool {
-        (kind.group == "kyverno.io" && subresource == "status")
-            || (self.filters.iter()).any(|(selector, namespace, name)| {
-                selector.covers(kind, subresource) && is_there(namespace) && is_named(name)
-            })
+    /// The entry of `resourceFilters` that covers a request.
+    pub fn filter_for(&self, request: &Request) -> Option<&(KindSelector, Text, Text)> {
+        self.filters.iter().find(|(kind, namespace, name)| {
+            kind.covers(&request.kind, &request.subresource)
+                && wildcard::matches(namespace, request.home())
+                && wildcard::matches(name, request.name())
+        })
     }
 
     /// Whether [`Self::skips_requester`] needs to be given roles.
@@ -147,4 +146,8 @@ impl Settings {
         let has_override = self.exclusions.iter().flatten().any(|pattern| pattern.starts_with('!'));
         (groups.iter().any(|group| group == NODES) && !has_override).then_some(NODES)
     }
+}
+
+fn is_own_status(kind: &Gvk, subresource: &str) -> bool {
+    kind.group == "kyverno.io" && subresource == "status"
 }

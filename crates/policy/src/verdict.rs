@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use fairway_manifest::{Path, Text, Value};
 
-use crate::{Action, RuleKind, Selection};
+use crate::{Action, Need, RuleKind, Selection};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Status {
@@ -42,6 +42,8 @@ pub enum Effect {
         objects: Vec<Value>,
         sources: Vec<Selection>,
     },
+    /// The rule could not be run for want of this.
+    Undecided(Box<Need>),
 }
 
 #[derive(Clone, Debug)]
@@ -64,6 +66,12 @@ impl Finding {
     /// The object of the request, if this rule changed it.
     pub fn patched(&self) -> Option<&Value> {
         if let Effect::Patched(object) = &self.effect { Some(object) } else { None }
+    }
+
+    /// The object as a policy with these findings leaves it, if it changes it. One that gives an error does not.
+    pub fn last_patched(findings: &[Self]) -> Option<&Value> {
+        let last = findings.iter().rev().find_map(Self::patched);
+        last.filter(|_| findings.iter().all(|finding| finding.status != Status::Error))
     }
 
     pub fn message(&self) -> Cow<'_, str> {

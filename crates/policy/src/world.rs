@@ -1,5 +1,7 @@
 //! What a policy may ask of the world outside the request.
 
+use std::fmt;
+
 use fairway_manifest::{Text, Value};
 
 use crate::{ApiPath, Policy, Selection};
@@ -11,7 +13,13 @@ pub enum Need {
     /// A map of `roles` (each `namespace:name`) and `clusterRoles`.
     Roles(Requester),
     /// The answer of the Kubernetes API server. A namespaced policy's path is already confined.
-    Api { method: Method, path: ApiPath, body: Text },
+    Api {
+        method: Method,
+        path: ApiPath,
+        body: Text,
+        /// Whether nothing is read of the answer but how many `items` it has.
+        is_counted: bool,
+    },
     /// The answer of another HTTP service.
     Service(Box<ServiceCall>),
     /// A list of stored objects. A namespaced policy's selection is already confined.
@@ -62,9 +70,36 @@ pub trait World {
     /// The answer, or `None` if it has not been fetched yet.
     fn answer(&self, need: &Need) -> Option<Answer>;
 
+    /// Whether what it has no answer for now will never be fetched. A rule that needs that is left undecided.
+    fn is_closed(&self) -> bool {
+        false
+    }
+
     /// Variables that the user gave for a rule, as a map.
     fn values(&self, _policy: &Policy, _rule: &str) -> Option<Value> {
         None
+    }
+}
+
+impl Answer {
+    /// Whether another process, with other permissions and at another moment, would have had this answer too.
+    pub fn is_certain(&self) -> bool {
+        !matches!(self, Self::Failed(cause) if !cause.ends_with("not found") || cause.starts_with("cannot read the namespace"))
+    }
+}
+
+impl fmt::Display for Need {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::NamespaceLabels(name) => write!(out, "the labels of the namespace {name}"),
+            Self::Roles(requester) => write!(out, "the roles of {}", requester.name),
+            Self::Api { method, path, .. } => write!(out, "{} {path}", method.name()),
+            Self::Service(_) => out.write_str("the answer of a service"),
+            Self::Objects(selection) => write!(out, "the stored objects of the kind {}", selection.kind),
+            Self::Image(reference) => write!(out, "the registry's data of {reference}"),
+            Self::Global(name) => write!(out, "the GlobalContextEntry {name}"),
+            Self::Addresses(name) => write!(out, "the addresses of {name}"),
+        }
     }
 }
 

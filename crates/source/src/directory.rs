@@ -6,7 +6,7 @@ use crate::{Error, repository::Tree};
 
 const MAX_BYTES: usize = 32 << 20;
 const SYMLINK: &str = "120000";
-const SUBMODULE: &str = "160000";
+pub(crate) const SUBMODULE: &str = "160000";
 const SKIP_MARK: &str = "+argocd:skip-file-rendering";
 const OTHER_TOOLS: [(&str, &str); 5] = [
     ("Chart.yaml", "Helm"),
@@ -28,8 +28,15 @@ pub struct Manifest {
     pub origin: Text,
 }
 
-pub(crate) fn select(tree: &Tree, source: &Value, commit: &str) -> Result<Vec<(Text, Text)>, Error> {
-    let (path, options) = (source.field("path").text(), source.field("directory"));
+impl Manifest {
+    /// The path and the line.
+    pub fn place(&self) -> (&str, u32) {
+        self.origin.rsplit_once(':').map_or(("", 0), |(path, line)| (path, line.parse().unwrap_or(0)))
+    }
+}
+
+/// A source's path from the root, with a slash at its end unless it is the root.
+pub(crate) fn prefix(path: &str) -> Result<Text, Error> {
     let mut parts = Vec::new();
     for part in path.split('/').filter(|part| !matches!(*part, "" | ".")) {
         if part != ".." {
@@ -38,7 +45,12 @@ pub(crate) fn select(tree: &Tree, source: &Value, commit: &str) -> Result<Vec<(T
             return Err(Error(format!("the path `{path}` leads out of the repository")));
         }
     }
-    let prefix: Text = parts.iter().flat_map(|part| [part, "/"]).collect();
+    Ok(parts.iter().flat_map(|part| [part, "/"]).collect())
+}
+
+pub(crate) fn select(tree: &Tree, source: &Value, commit: &str) -> Result<Vec<(Text, Text)>, Error> {
+    let (path, options) = (source.field("path").text(), source.field("directory"));
+    let prefix = prefix(path)?;
     let inside = || {
         tree.range(prefix.clone()..).map_while(|(full, file)| Some((full, full.strip_prefix(prefix.as_str())?, file)))
     };
@@ -80,12 +92,16 @@ pub(crate) fn select(tree: &Tree, source: &Value, commit: &str) -> Result<Vec<(T
     }
 }
 
-/// Reads the output of `cat-file --batch`, which follows a link only within the repository.
-pub(crate) fn parse(files: Vec<(Text, Text)>, mut batch: &[u8]) -> Result<Rendered, Error> {
+/// `contents` has each file in turn, or `None` for a link that leads nowhere in the repository.
+pub(crate) fn parse<'a>(
+    files: Vec<(Text, Text)>,
+    mut contents: impl Iterator<Item = Option<&'a [u8]>>,
+) -> Result<Rendered, Error> {
     let mut manifests = Vec::new();
     for (path, _) in &files {
-        let content;
-        (content, batch) = next_blob(batch)
+        let content = contents
+            .next()
+            .flatten()
             .ok_or_else(|| Error(format!("{path} is a link that leads to no file in the repository")))?;
         let located = |error: fairway_manifest::ReadError| Error(format!("{path}:{}: {}", error.line, error.message));
         let text = fairway_manifest::decode(content).map_err(located)?;
@@ -105,6 +121,11 @@ pub(crate) fn parse(files: Vec<(Text, Text)>, mut batch: &[u8]) -> Result<Render
         }
     }
     Ok(Rendered { manifests, files })
+}
+
+/// Splits the output of `cat-file --batch`, which follows a link only within the repository.
+pub(crate) fn blobs(batch: &[u8]) -> impl Iterator<Item = Option<&[u8]>> {
+    std::iter::successors(next_blob(batch), |(_, rest)| next_blob(rest)).map(|(content, _)| Some(content))
 }
 
 fn next_blob(batch: &[u8]) -> Option<(&[u8], &[u8])> {

@@ -3,12 +3,14 @@
 //! It runs `git` on bare repositories and checks nothing out, so no file of a repository is ever on a path.
 
 mod directory;
+mod folder;
 mod git;
 mod github;
 mod repository;
 mod revision;
 
 pub use directory::{Manifest, Rendered};
+pub use folder::render_folder;
 pub use git::Access;
 pub use repository::{Repositories, Repository};
 

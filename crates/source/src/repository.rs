@@ -122,10 +122,23 @@ impl Repository {
         if let Some(before) = before.filter(|before| before.files == files) {
             return Ok(before);
         }
+        let contents = self.read(&files).await?;
+        tokio::task::block_in_place(|| directory::parse(files, directory::blobs(&contents))).map(Arc::new)
+    }
+
+    /// The text of each file that was rendered, by its path.
+    pub async fn texts(&self, rendered: &Rendered) -> Result<Vec<(Text, String)>, Error> {
+        let contents = self.read(&rendered.files).await?;
+        let text = |((path, _), content): (&(Text, Text), Option<&[u8]>)| {
+            Some((path.clone(), fairway_manifest::decode(content?).ok()?.into_owned()))
+        };
+        Ok(rendered.files.iter().zip(directory::blobs(&contents)).filter_map(text).collect())
+    }
+
+    async fn read(&self, files: &[(Text, Text)]) -> Result<Vec<u8>, Error> {
         let _turn = self.readers.acquire().await;
         let names: String = files.iter().map(|(_, name)| format!("{name}\n")).collect();
-        let contents = self.git.run(&["cat-file", "--batch", "--follow-symlinks"], &names).await?;
-        tokio::task::block_in_place(|| directory::parse(files, &contents)).map(Arc::new)
+        self.git.run(&["cat-file", "--batch", "--follow-symlinks"], &names).await
     }
 
     async fn ask(&self, arguments: &[&str]) -> Result<Vec<u8>, Error> {

@@ -3,11 +3,11 @@
 use std::time::Duration;
 
 use fairway_delivery::{Memory, applications_path};
-use fairway_gitops::{REFRESH_ANNOTATION, RESOURCES_FINALIZER, project_name, url, with_cascade};
+use fairway_gitops::{REFRESH_ANNOTATION, RESOURCES_FINALIZER, Setup, project_name, url, with_cascade};
 use fairway_manifest::{Value, object};
 use tokio::time::{Instant, timeout};
 
-use super::{check_name, empty, list_of, selector::selects, with_user_fields};
+use super::{check_name, empty, list_of, with_user_fields};
 use crate::{
     call::Call,
     error::{Code, Result, denied},
@@ -20,7 +20,7 @@ pub(super) fn is_asked_for(call: &Call, application: &Value) -> Result<bool> {
     let fits = |key: &str, own: &str| call.text(key).is_empty() || call.text(key) == own;
     let projects: Vec<&str> =
         ["projects", "project"].into_iter().flat_map(|key| call.request.field(key).texts()).collect();
-    let is_selected = selects(call.text("selector"), application.meta("labels"))
+    let is_selected = fairway_manifest::selector::selects(call.text("selector"), application.meta("labels"))
         .ok_or_else(|| Code::InvalidArgument.says("the selector cannot be read"))?;
     Ok(is_selected
         && fits("name", application.name())

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use base64::{Engine, engine::general_purpose::URL_SAFE_NO_PAD};
 use fairway_cluster::Method;
-use fairway_delivery::{SECRET_TYPE, Stored};
+use fairway_gitops::{SECRET_TYPE, Setup, Stored};
 use fairway_manifest::{Value, json, object};
 
 use super::{check_name, connection_state, delete_secret, empty, list_of, scoped, secret_metadata};

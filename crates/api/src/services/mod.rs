@@ -10,10 +10,8 @@ pub(crate) mod session;
 pub(crate) mod views;
 pub(crate) mod watch;
 
-mod selector;
-
 use fairway_cluster::Method;
-use fairway_delivery::{SECRET_TYPE, Stored};
+use fairway_gitops::{SECRET_TYPE, Stored};
 use fairway_manifest::{Value, object};
 use sha2::{Digest, Sha256};
 

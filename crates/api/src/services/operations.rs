@@ -1,7 +1,7 @@
 //! Asking for a sync or a rollback, and stopping one. The controller does the work.
 
-use fairway_delivery::is_running;
-use fairway_gitops::{autosync::is_automated, unbuilt};
+use fairway_delivery::{asks_to_skip, is_running};
+use fairway_gitops::{autosync::is_automated, project_name, unbuilt};
 use fairway_manifest::{Value, object};
 
 use super::{applications::save, empty};
@@ -41,7 +41,13 @@ async fn start(call: &Call, application: &Value, own: &Value) -> Result<Value> {
     let sync = object! { "prune": request.field("prune"), "dryRun": request.field("dryRun"), "syncOptions": policy.field("syncOptions") }.compact().merged(own);
     unbuilt::check_sync(&sync).map_err(|message| Code::Unimplemented.says(message))?;
     let rest = object! { "initiatedBy": object! { "username": call.user() }, "info": request.field("infos"), "retry": request.given("retryStrategy").or(policy.given("retry")) };
-    let operation = rest.compact().with(&["sync"], sync);
+    let mut operation = rest.compact().with(&["sync"], sync);
+    if asks_to_skip(&operation) {
+        let may_skip = call.may(["projects", "update", project_name(application)]);
+        Code::PermissionDenied
+            .unless(may_skip, "permission denied: skipping the preflight takes `update` on the project")?;
+        operation = call.workspace().grant_skip(application, &operation);
+    }
     save(call, application, |current| {
         Code::FailedPrecondition.unless(current.meta("deletionTimestamp").is_null(), "application is deleting")?;
         Code::FailedPrecondition

@@ -2,7 +2,7 @@
 
 use fairway_cluster::Method;
 use fairway_delivery::projects_path;
-use fairway_gitops::Project;
+use fairway_gitops::{Project, Setup};
 use fairway_manifest::{Value, object};
 use fairway_rbac::Rules;
 

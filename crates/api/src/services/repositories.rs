@@ -1,7 +1,6 @@
 //! Repositories, each kept in a Secret.
 
-use fairway_delivery::Stored;
-use fairway_gitops::url;
+use fairway_gitops::{Setup, Stored, url};
 use fairway_manifest::{Value, object};
 
 use super::{connection_state, delete_secret, empty, list_of, scoped, secret_metadata};

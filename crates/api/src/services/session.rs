@@ -1,5 +1,6 @@
 //! What is open to all: the version, the settings, and logging in and out.
 
+use fairway_gitops::Setup;
 use fairway_manifest::{Value, object};
 
 use super::empty;

@@ -1,46 +1,21 @@
 //! `apply --cluster`: lists the kinds that the policies name.
 
-use std::{collections::HashSet, sync::Arc};
+use std::collections::HashSet;
 
 use anyhow::{Context, ensure};
-use fairway_cluster::{Cluster, Discovery, Form};
-use fairway_context::{Limits, Session, Sources};
+use fairway_cluster::Form;
 use fairway_manifest::Value;
 use rayon::prelude::*;
-use tokio::runtime::{Handle, Runtime};
 
 use super::{Arguments, Judged};
 use crate::{
     input::{Located, Place},
     judge::Judge,
+    remote::Remote,
     terminal::Progress,
 };
 
-pub(super) struct Live {
-    runtime: Runtime,
-    cluster: Cluster,
-    discovery: Arc<Discovery>,
-}
-
-impl Live {
-    pub(super) fn connect(arguments: &Arguments) -> anyhow::Result<Self> {
-        let is_name =
-            |name: &str| !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-');
-        ensure!(arguments.namespace.as_deref().is_none_or(is_name), "--namespace takes the name of a namespace");
-        let runtime = Runtime::new()?;
-        let cluster =
-            runtime.block_on(Cluster::connect(arguments.kubeconfig.as_deref(), arguments.context.as_deref()))?;
-        let discovery = runtime.block_on(Discovery::default().refreshed(&cluster))?.into();
-        Ok(Self { runtime, cluster, discovery })
-    }
-
-    /// One session serves the whole run, so each look-up is made once. Judging changes nothing in the cluster.
-    pub(super) fn session(&self) -> (Handle, Session) {
-        let limits = Limits { deadline: None, bytes: usize::MAX, is_dry_run: true };
-        let sources = Sources::new(self.cluster.clone(), tokio::sync::watch::channel(self.discovery.clone()).1, &[]);
-        (self.runtime.handle().clone(), Session::new(sources.into(), limits))
-    }
-
+impl Remote {
     pub(super) fn judge_all<'a>(&self, judge: &'a Judge, arguments: &Arguments) -> anyhow::Result<Vec<Judged<'a>>> {
         let takes_cluster_scope = arguments.namespace.is_none() || arguments.cluster_wide_resources;
         let mut seen = HashSet::new();

@@ -19,6 +19,7 @@ use crate::{
     input::{self, File, Located, Place},
     judge::{self, Judge, Ruling},
     policies,
+    remote::{self, Remote},
     terminal::Progress,
     unbuilt_flag,
     values::Values,
@@ -63,12 +64,8 @@ pub struct Arguments {
     /// With --cluster and --namespace, also judge what is outside namespaces
     #[arg(long)]
     cluster_wide_resources: bool,
-    /// The kubeconfig file for --cluster
-    #[arg(long, value_name = "FILE")]
-    kubeconfig: Option<PathBuf>,
-    /// The kubeconfig context for --cluster
-    #[arg(long)]
-    context: Option<String>,
+    #[command(flatten)]
+    remote: remote::Flags,
     /// A file of values for variables, namespaces and subresources
     #[arg(short = 'f', long, value_name = "FILE")]
     values_file: Option<PathBuf>,
@@ -155,9 +152,14 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
     ensure!(from_stdin.count() <= 1, "standard input can be read only once");
     let files = if arguments.cluster { Vec::new() } else { input::files(&arguments.resource)? };
     let (mut judge, exceptions) = load(arguments, &files)?;
-    let live = arguments.cluster.then(|| live::Live::connect(arguments)).transpose()?;
-    judge.live = live.as_ref().map(live::Live::session);
-    let judged = match &live {
+    let is_name =
+        |name: &str| !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-');
+    ensure!(
+        !arguments.cluster || arguments.namespace.as_deref().is_none_or(is_name),
+        "--namespace takes the name of a namespace"
+    );
+    judge.live = arguments.cluster.then(|| Remote::connect(&arguments.remote)).transpose()?;
+    let judged = match &judge.live {
         Some(live) => live.judge_all(&judge, arguments)?,
         None => judge_files(&judge, &files, arguments)?,
     };

@@ -38,7 +38,7 @@ pub(super) fn collect<'a>(
                 Effect::Patched(object) => (current, shown) = (object, None),
                 Effect::Targets(patches) => targets.extend(patches.iter().map(|patch| show(&patch.after))),
                 Effect::Generated { objects, .. } => generated.extend(objects.iter().map(show)),
-                Effect::None => {}
+                Effect::None | Effect::Undecided(_) => {}
             }
         }
         if policy.rules.iter().any(|rule| matches!(rule.kind, RuleKind::Mutate | RuleKind::MutateExisting)) {

@@ -84,7 +84,17 @@ pub fn crds() -> Vec<Value> {
         ),
         columns: &[],
     };
-    let others = cleanups.into_iter().chain([exception, global, triggers]).map(|definition| definition.build());
+    let ledgers = Definition {
+        name: "ledgers.fairway.dev",
+        kind: "Ledger",
+        short_name: "ledg",
+        schema: open(
+            object! { "type": "object", "description": "Objects that were admitted, and that a list may not show yet." },
+        ),
+        ..triggers
+    };
+    let others =
+        cleanups.into_iter().chain([exception, global, triggers, ledgers]).map(|definition| definition.build());
     policies.into_iter().chain(others).chain(reports.map(report)).collect()
 }
 

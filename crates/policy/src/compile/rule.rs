@@ -60,6 +60,10 @@ pub(super) fn compile(source: &Source<'_>, kind: RuleKind, spec: &Source<'_>, co
         kind,
         duty,
         is_scannable: !needs_request,
+        needs_requester: tests_requester
+            || source
+                .value
+                .any_string(&|text| text.contains("request.userInfo") || text.contains("serviceAccountName")),
         reads_status: source.value.any_string(&|text| text.contains("status")),
         targets,
         matches,

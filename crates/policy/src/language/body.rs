@@ -11,7 +11,7 @@ use super::{
     targets::Targets,
 };
 use crate::{
-    RuleKind, Status,
+    Clause, RuleKind, Status,
     compile::{Compiler, Source},
     exception,
     pod_security::PodSecurity,
@@ -69,6 +69,15 @@ impl Body {
             Passage::Through(outcome) => outcome,
             Passage::Stopped(message) => Some(Outcome::new(Status::Skip, message)),
         })
+    }
+
+    pub(crate) fn explain(&self, scope: &Scope<'_>, clauses: &mut Vec<Clause>) {
+        self.gate.explain(scope, clauses, |scope, clauses| {
+            clauses.extend(scope.run.policy.exceptions.iter().map(|exception| exception.explain(scope)));
+            if let Work::Check(check) = &self.work {
+                check.explain(scope, clauses);
+            }
+        });
     }
 
     fn work(&self, scope: &Scope<'_>, only_selects: bool) -> Result<Option<Outcome>, Fault> {

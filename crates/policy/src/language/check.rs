@@ -11,7 +11,7 @@ use super::{
     pattern_check::PatternCheck,
 };
 use crate::{
-    Status,
+    Clause, Status,
     compile::{Compiler, Source},
     verdict::{Note, Outcome},
 };
@@ -51,6 +51,23 @@ impl Check {
             Self::Deny(conditions) => deny(conditions, scope).during("failed to check deny conditions").map(Some),
             Self::Each(loops) => each(loops, scope),
             Self::Assert(assertion) => assertion.run(scope).during("failed to apply assertion"),
+        }
+    }
+
+    pub(super) fn explain(&self, scope: &Scope<'_>, clauses: &mut Vec<Clause>) {
+        match self {
+            Self::Deny(conditions) => clauses.extend(conditions.explain("deny if", scope)),
+            Self::Each(loops) => clauses.extend(
+                loops.iter().map(|each| each.explain(scope, |scope, clauses| each.body.explain(scope, clauses))),
+            ),
+            Self::Patterns(_) | Self::Assert(_) => clauses.extend(match self.run(scope) {
+                Ok(Some(Outcome { status: Status::Pass, .. })) => Some(Clause::new(true, "pattern")),
+                Ok(Some(Outcome { status: Status::Fail, path, .. })) => {
+                    let found = path.find(&scope.run.request.subject).map_or("nothing".to_owned(), ToString::to_string);
+                    Some(Clause::new(false, format!("pattern, at `{path}`")).seeing(found))
+                }
+                _ => None,
+            }),
         }
     }
 }

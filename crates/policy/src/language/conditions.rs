@@ -5,7 +5,7 @@ use fairway_manifest::{Path, Value};
 
 use super::{Scope, Template, operator::Operator, tree::Tree};
 use crate::{
-    Operation,
+    Clause, Mark, Operation,
     compile::{Compiler, Source, unknown},
 };
 
@@ -22,6 +22,7 @@ struct Condition {
     operator: Operator,
     value: Tree,
     message: Option<Template>,
+    written: Value,
 }
 
 /// Whether conditions hold, and those of them that made it so.
@@ -53,13 +54,24 @@ impl Conditions {
             failed => Decision { holds: false, any: &[], all: failed },
         })
     }
+
+    /// `None` if there are no conditions.
+    pub(crate) fn explain(&self, heading: &str, scope: &Scope<'_>) -> Option<Clause> {
+        let each = |conditions: &[Condition]| conditions.iter().map(|one| one.explain(scope)).collect::<Vec<Clause>>();
+        let any = self.any.as_deref().map(|any| {
+            let mark = first_with(true, any, scope).map_or(Mark::Open, |passed| (!passed.is_empty()).into());
+            Clause::new(mark, "any of").with_parts(each(any))
+        });
+        let parts: Vec<Clause> = any.into_iter().chain(each(&self.all)).collect();
+        let mark = self.decide(scope).map_or(Mark::Open, |decision| decision.holds.into());
+        (!parts.is_empty()).then(|| Clause::new(mark, "all of").with_parts(parts).under(heading))
+    }
 }
 
 /// The first condition that comes out as `wanted`, or none.
 fn first_with<'a>(wanted: bool, conditions: &'a [Condition], scope: &Scope<'_>) -> Result<&'a [Condition], Error> {
     for condition in conditions {
-        let (key, value) = (condition.key.evaluate(scope)?, condition.value.evaluate(scope)?);
-        if condition.operator.holds(&key, &value, scope.run.budget)? == wanted {
+        if condition.test(scope)?.0 == wanted {
             return Ok(std::slice::from_ref(condition));
         }
     }
@@ -67,6 +79,21 @@ fn first_with<'a>(wanted: bool, conditions: &'a [Condition], scope: &Scope<'_>) 
 }
 
 impl Condition {
+    /// Whether it holds, with its key and its value.
+    fn test(&self, scope: &Scope<'_>) -> Result<(bool, Value, Value), Error> {
+        let (key, value) = (self.key.evaluate(scope)?, self.value.evaluate(scope)?);
+        Ok((self.operator.holds(&key, &value, scope.run.budget)?, key, value))
+    }
+
+    fn explain(&self, scope: &Scope<'_>) -> Clause {
+        let text = ["key", "operator", "value"].map(|key| self.written.field(key).to_text()).join(" ");
+        match self.test(scope) {
+            Ok((holds, key, _)) if matches!(self.value, Tree::Fixed(_)) => Clause::new(holds, text).seeing(key),
+            Ok((holds, key, value)) => Clause::new(holds, text).seeing(format!("{key} and {value}")),
+            Err(error) => Clause::open(text, &error, scope.run),
+        }
+    }
+
     fn compile(source: &Source<'_>, compiler: &mut Compiler) -> Option<Self> {
         let (key, value) = (source.field("key"), source.field("value"));
         if key.value.text().replace(' ', "") == "{{request.operation}}" {
@@ -84,6 +111,7 @@ impl Condition {
             value: Tree::compile(&value, compiler),
             message: Template::of_field(&source.field("message"), compiler),
             operator: operator.ok()?,
+            written: source.value.clone(),
         })
     }
 }

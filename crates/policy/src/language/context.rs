@@ -34,6 +34,7 @@ enum Origin {
         method: Method,
         path: Template,
         body: Tree,
+        is_counted: bool,
     },
     Service {
         method: Method,
@@ -138,7 +139,12 @@ impl Origin {
                 let body = Tree::compile(&source.field("data"), compiler);
                 match compiler.one_of(source, &["urlPath", "service"])? {
                     ("service", service) => Self::Service { method, service: Tree::compile(&service, compiler), body },
-                    (_, path) => Self::Api { method, path: template(path, compiler), body },
+                    (_, path) => {
+                        let query = source.value.field("jmesPath").text().replace("[]", "").replace("[*]", "");
+                        let is_counted =
+                            matches!(&*query.replace(char::is_whitespace, ""), "items|length(@)" | "length(items)");
+                        Self::Api { method, path: template(path, compiler), body, is_counted }
+                    }
                 }
             }
             "imageRegistry" => Self::Image(template(source.field("reference"), compiler)),
@@ -177,12 +183,18 @@ impl Origin {
                     .filter(|text| !text.is_empty());
                 let namespace = namespace.as_deref().or(run.policy.namespace.as_deref()).unwrap_or("default");
                 let path = config_map(namespace, &name.text(scope)?).map_err(Error::Host)?;
-                let found = run.look_up(Need::Api { method: Method::Get, path, body: Text::default() })?;
+                let found =
+                    run.look_up(Need::Api { method: Method::Get, path, body: Text::default(), is_counted: false })?;
                 Ok(found.map(|found| object! { "data": found.field("data"), "metadata": found.field("metadata") }))
             }
-            Self::Api { method, path, body } => {
+            Self::Api { method, path, body, is_counted } => {
                 let path = ApiPath::parse(&path.text(scope)?).map_err(Error::Host)?;
-                run.look_up(Need::Api { method: *method, path, body: body_text(*method, body, scope)? })
+                run.look_up(Need::Api {
+                    method: *method,
+                    path,
+                    body: body_text(*method, body, scope)?,
+                    is_counted: *is_counted,
+                })
             }
             Self::Service { method, service, body } => {
                 let (body, is_confined) = (body_text(*method, body, scope)?, run.policy.namespace.is_some());

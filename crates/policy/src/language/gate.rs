@@ -4,7 +4,10 @@ use fairway_jmespath::Error;
 use fairway_manifest::{Value, text};
 
 use super::{Scope, conditions::Conditions, context::Entry, query::Query};
-use crate::compile::{Compiler, Source};
+use crate::{
+    Clause, Mark,
+    compile::{Compiler, Source},
+};
 
 const PRECONDITIONS: &str = "failed to evaluate preconditions";
 
@@ -69,6 +72,28 @@ impl Gate {
         }
         decision.message("preconditions not met".to_owned(), scope).during(PRECONDITIONS).map(Passage::Stopped)
     }
+
+    /// Adds the preconditions and the variables. `then` is called unless the preconditions stop the rule.
+    pub(super) fn explain(
+        &self,
+        scope: &Scope<'_>,
+        clauses: &mut Vec<Clause>,
+        then: impl FnOnce(&Scope<'_>, &mut Vec<Clause>),
+    ) {
+        let slots = Scope::slots(&self.context);
+        let scope = &scope.with_entries(&slots);
+        let variable = |name: &str| match scope.variable(name) {
+            Ok(value) => Clause::new(Mark::Plain, format!("variable {name}")).seeing(value.unwrap_or_default()),
+            Err(error) => Clause::open(format!("variable {name}"), &error, scope.run),
+        };
+        let variables: Vec<Clause> = self.context.iter().map(Entry::root).map(variable).collect();
+        let preconditions = self.preconditions.explain("preconditions", scope);
+        let is_stopped = preconditions.as_ref().is_some_and(|clause| clause.mark == Mark::Fails);
+        clauses.extend(preconditions.into_iter().chain(variables));
+        if !is_stopped {
+            then(scope, clauses);
+        }
+    }
 }
 
 impl<T> Loop<T> {
@@ -101,6 +126,25 @@ impl<T> Loop<T> {
         Ok(elements.iter().cloned().enumerate().filter(|(_, element)| !element.is_null()).collect())
     }
 
+    /// A clause for each element. `body` adds what is done with it.
+    pub(super) fn explain(&self, scope: &Scope<'_>, body: impl Fn(&Scope<'_>, &mut Vec<Clause>)) -> Clause {
+        let text = format!("foreach {}", self.list.source);
+        let turn = |(index, element): &(usize, Value)| {
+            let (mut parts, name) = (Vec::new(), element.field("name").text());
+            self.gate.explain(&scope.with_element(element, *index, self.is_subject(element)), &mut parts, &body);
+            Clause::new(Mark::Plain, format!("element {index} {name}").trim_end()).with_parts(parts)
+        };
+        match self.elements(scope) {
+            Ok(elements) if elements.is_empty() => Clause::new(Mark::Plain, text).seeing("no elements"),
+            Ok(elements) => Clause::new(Mark::Plain, text).with_parts(elements.iter().map(turn).collect()),
+            Err(fault) => Clause::open(text, &fault.error, scope.run),
+        }
+    }
+
+    fn is_subject(&self, element: &Value) -> bool {
+        self.element_scope.unwrap_or(element.as_object().is_some()) && !element.is_empty()
+    }
+
     /// `None` if the element does not meet the preconditions.
     pub(super) fn turn<R>(
         &self,
@@ -113,8 +157,7 @@ impl<T> Loop<T> {
             let message = format!("`elementScope` needs maps, and element {index} is a {}", element.type_name());
             return Err(Error::Failed(message)).during("failed to process foreach");
         }
-        let is_subject = self.element_scope.unwrap_or(is_map) && !element.is_empty();
-        match self.gate.pass(&scope.with_element(element, *index, is_subject), then) {
+        match self.gate.pass(&scope.with_element(element, *index, self.is_subject(element)), then) {
             Ok(Passage::Through(result)) => Ok(Some(result)),
             Ok(Passage::Stopped(_)) => Ok(None),
             // As in Kyverno, an element that lacks what its preconditions read does not meet them.

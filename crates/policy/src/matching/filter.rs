@@ -151,8 +151,7 @@ impl Filter {
             (Self::Kinds(kinds), _) => Ok(kinds.iter().any(|kind| kind.covers(&request.kind, &request.subresource))),
             (Self::Operations(operations), _) => Ok(operations.contains(request.operation)),
             (Self::Names(names), _) => any_matches(names, request.name()),
-            (Self::Namespaces(names), _) if request.is_about_namespace() => any_matches(names, request.name()),
-            (Self::Namespaces(names), _) => any_matches(names, &request.namespace),
+            (Self::Namespaces(names), _) => any_matches(names, request.home()),
             (Self::Labels(selector), _) => Ok(selector.selects(request.subject.meta("labels"), run.budget)?),
             (Self::Annotations(selector), _) => Ok(selector.selects(request.subject.meta("annotations"), run.budget)?),
             (Self::NamespaceLabels(_), _) if request.is_about_namespace() => Ok(false),
@@ -166,7 +165,11 @@ impl Filter {
                 user.field("groups").texts().try_fold(false, |found, group| Ok(found || any_matches(names, group)?))
             }
             (Self::Roles(key, names), Some(_)) => {
-                let roles = look_up(request.requester().map(Need::Roles), run)?;
+                let roles = match look_up(request.requester().map(Need::Roles), run) {
+                    // Roles that will never be known exempt nobody.
+                    Err(Undecided::Needs(_)) if side == Side::Exclude && run.world.is_closed() => Value::Null,
+                    roles => roles?,
+                };
                 Ok(roles.field(key).texts().any(|held| names.iter().any(|name| name == held)))
             }
         }
@@ -187,7 +190,7 @@ fn decide(parts: &[Filter], decisive: bool, run: &Run<'_>, side: Side) -> Result
     undecided.map_or(Ok(!decisive), Err)
 }
 
-fn look_up(need: Option<Need>, run: &Run<'_>) -> Result<Value, Undecided> {
+pub(super) fn look_up(need: Option<Need>, run: &Run<'_>) -> Result<Value, Undecided> {
     let Some(need) = need else { return Ok(Value::Null) };
     match run.world.answer(&need) {
         Some(Answer::Found(value)) => Ok(value),

@@ -1,5 +1,6 @@
 //! Which requests a rule applies to: `match` and `exclude`.
 
+mod describe;
 mod filter;
 mod kind;
 mod reach;
@@ -10,3 +11,4 @@ pub use kind::KindSelector;
 pub(crate) use reach::Reach;
 pub use reach::Target;
 pub(crate) use selector::Selector;
+pub use selector::selects;

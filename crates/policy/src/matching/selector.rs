@@ -1,9 +1,14 @@
 //! Label selectors. As in Kyverno, the keys and values of `matchLabels` may have wildcards.
 
+use std::fmt;
+
 use fairway_jmespath::{Budget, Error};
 use fairway_manifest::{Text, Value, wildcard};
 
-use crate::compile::{Compiler, Source};
+use crate::{
+    FULL_STEPS, Setting,
+    compile::{Compiler, Source},
+};
 
 #[derive(Debug)]
 pub(crate) struct Selector(Vec<Requirement>);
@@ -17,6 +22,12 @@ enum Requirement {
         values: Vec<Text>,
         is_negated: bool,
     },
+}
+
+/// Whether a LabelSelector selects these labels.
+pub fn selects(selector: &Value, labels: &Value) -> bool {
+    let selector = Selector::compile(&Source::root(selector), &mut Compiler::new(Setting::Cluster, None, false));
+    selector.selects(labels, &Budget::new(FULL_STEPS)).unwrap_or(true)
 }
 
 impl Selector {
@@ -73,5 +84,21 @@ impl Requirement {
                 Ok(labels.get(key).is_some_and(is_listed) != *is_negated)
             }
         }
+    }
+}
+
+/// As kubectl takes it.
+impl fmt::Display for Selector {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let each = |requirement: &Requirement| match requirement {
+            Requirement::Pair(key, value) => format!("{key}={value}"),
+            Requirement::Has { key, values, is_negated } if values.is_empty() => {
+                format!("{}{key}", if *is_negated { "!" } else { "" })
+            }
+            Requirement::Has { key, values, is_negated } => {
+                format!("{key} {} ({})", if *is_negated { "notin" } else { "in" }, values.join(","))
+            }
+        };
+        out.write_str(&self.0.iter().map(each).collect::<Vec<String>>().join(", "))
     }
 }

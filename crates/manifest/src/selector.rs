@@ -1,9 +1,9 @@
 //! Label selectors as text: `a=b,c!=d,e,!f,g in (h,i)`.
 
-use fairway_manifest::Value;
+use crate::Value;
 
 /// `None` if the selector cannot be read.
-pub(super) fn selects(selector: &str, labels: &Value) -> Option<bool> {
+pub fn selects(selector: &str, labels: &Value) -> Option<bool> {
     let mut is_in_set = false;
     let requirements = selector.split(|c: char| {
         is_in_set = c == '(' || (is_in_set && c != ')');
