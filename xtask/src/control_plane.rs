@@ -23,6 +23,7 @@ pub struct ControlPlane {
     processes: Vec<Process>,
     kubectl: PathBuf,
     folder: TempDir,
+    spreads_calls: bool,
 }
 
 /// What kubectl said.
@@ -41,20 +42,25 @@ pub fn take_turn() -> MutexGuard<'static, ()> {
 
 impl ControlPlane {
     pub fn start() -> anyhow::Result<Self> {
-        Self::start_with(tools::program)
+        Self::start_with(tools::program, false)
+    }
+
+    /// One that opens a connection for each concurrent call to a webhook.
+    pub fn start_spreading() -> anyhow::Result<Self> {
+        Self::start_with(tools::program, true)
     }
 
     /// One of the oldest version that is supported.
     pub fn start_oldest() -> anyhow::Result<Self> {
-        Self::start_with(|name| Ok(tools::OLDEST_SERVER.install()?.join(name)))
+        Self::start_with(|name| Ok(tools::OLDEST_SERVER.install()?.join(name)), false)
     }
 
-    fn start_with(server: fn(&str) -> anyhow::Result<PathBuf>) -> anyhow::Result<Self> {
+    fn start_with(server: fn(&str) -> anyhow::Result<PathBuf>, spreads_calls: bool) -> anyhow::Result<Self> {
         let folder = tempfile::Builder::new()
             .prefix("fairway-")
             .permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700))
             .tempdir()?;
-        let mut plane = Self { processes: Vec::new(), kubectl: tools::program("kubectl")?, folder };
+        let mut plane = Self { processes: Vec::new(), kubectl: tools::program("kubectl")?, folder, spreads_calls };
         let (client, peer, port) =
             (format!("http://127.0.0.1:{}", free_port()?), format!("http://127.0.0.1:{}", free_port()?), free_port()?);
         plane.write_credentials(port)?;
@@ -136,6 +142,8 @@ impl ControlPlane {
     fn run(&mut self, program: &Path, arguments: &str, ready_when: Option<&str>) -> anyhow::Result<()> {
         let (mut command, name) = (Command::new(program), program.file_name().unwrap_or_default().display());
         command.current_dir(self.folder()).args(arguments.split_whitespace());
+        // It calls a webhook behind a Service over HTTP/1.1, so that calls spread over the replicas. On loopback it would not.
+        command.envs(self.spreads_calls.then_some(("DISABLE_HTTP2", "1")));
         let mut process = Process::start(&mut command, &self.folder().join(format!("{name}.log")))?;
         process.wait_until(|| ready_when.is_none_or(|check| self.must(check, "").is_ok()))?;
         self.processes.insert(0, process);

@@ -1,6 +1,6 @@
-//! `cargo xtask demo`: one admission, one denial and one delivered Application, through a real API server.
+//! `cargo xtask demo`: a denial, a sync, a bad commit stopped whole, and its fix, through a real API server.
 
-use std::{fs, io::IsTerminal, path::Path, sync::mpsc};
+use std::{fs, io::IsTerminal, path::Path, process::Command, sync::mpsc};
 
 use anyhow::ensure;
 use xtask::{control_plane::ControlPlane, repository::Repository, server::Server, tools};
@@ -22,6 +22,7 @@ pub(crate) fn run(binary: &Path) -> anyhow::Result<()> {
     show(&plane, "apply -f examples/resources/bad-deployment.yaml", false)?;
 
     let repository = deliver(&plane)?;
+    stop_a_commit(binary, &plane, &repository)?;
 
     let folders = ["kubectl", "argocd"].map(|name| tools::program(name).map(|path| path.with_file_name("")));
     let path = std::env::join_paths(folders.into_iter().collect::<anyhow::Result<Vec<_>>>()?)?;
@@ -45,8 +46,7 @@ pub(crate) fn run(binary: &Path) -> anyhow::Result<()> {
 /// Syncs a team's Application from a repository on loopback.
 fn deliver(plane: &ControlPlane) -> anyhow::Result<Repository> {
     let repository = Repository::serve(&plane.folder().join("git"))?;
-    repository
-        .commit(&[("shop/deployment.yaml", Some(&fs::read_to_string("examples/resources/good-deployment.yaml")?))])?;
+    release(&repository, 1, 2)?;
     let team =
         fs::read_to_string("examples/gitops/team.yaml")?.replace("https://git.example/shop.git", repository.url());
     plane.must("apply -f -", &team)?;
@@ -54,6 +54,44 @@ fn deliver(plane: &ControlPlane) -> anyhow::Result<Repository> {
     plane.must("wait application/shop -n team-shop --for=jsonpath={.status.sync.status}=Synced --timeout=60s", "")?;
     println!("There is no kubelet here, so its Pods stay Pending and it stays Progressing.");
     show(plane, "get applications,deployments -n team-shop", true).map(|()| repository)
+}
+
+fn release(repository: &Repository, version: u8, replicas: u8) -> anyhow::Result<String> {
+    let deployment = fs::read_to_string("examples/resources/good-deployment.yaml")?
+        .replace("replicas: 2", &format!("replicas: {replicas}"));
+    let settings =
+        format!("apiVersion: v1\nkind: ConfigMap\nmetadata: {{name: settings}}\ndata: {{version: '{version}'}}\n");
+    repository.commit(&[("shop/deployment.yaml", Some(&deployment)), ("shop/settings.yaml", Some(&settings))])
+}
+
+fn stop_a_commit(binary: &Path, plane: &ControlPlane, repository: &Repository) -> anyhow::Result<()> {
+    let sync = |version: u8, replicas: u8, phase: &str, live_version: &str| {
+        println!("\nCommitting version {version} of the settings, and a Deployment of {replicas} replicas.");
+        let (commit, state) = (
+            release(repository, version, replicas)?,
+            "application/shop -n team-shop --for=jsonpath={.status.operationState",
+        );
+        plane.must("annotate application/shop -n team-shop --overwrite argocd.argoproj.io/refresh=normal", "")?;
+        plane.must(&format!("wait {state}.syncResult.revision}}={commit}"), "")?;
+        plane.must(&format!("wait {state}.phase}}={phase}"), "")?;
+        show(plane, "get application/shop -n team-shop -o jsonpath={.status.operationState.message}", true)?;
+        let live = plane.must("get configmap/settings -n team-shop -o jsonpath={.data.version}", "")?;
+        println!("\n\nThe cluster has version {live} of the settings.");
+        ensure!(live == live_version, "that is not what the demo expects");
+        Ok(())
+    };
+    sync(2, 8, "Failed", "1")?;
+    let arguments = ["check", "examples/gitops", "examples/policies/limit-replicas.yaml", "--repo"];
+    println!(
+        "\nIts pull request could have been told so, with no cluster:\n\n$ fairway {} URL=DIR",
+        arguments.join(" ")
+    );
+    let checked = Command::new(binary)
+        .args(arguments)
+        .arg(format!("https://git.example/shop.git={}", repository.folder().display()))
+        .status()?;
+    ensure!(checked.code() == Some(1), "that is not what the demo expects");
+    sync(3, 4, "Succeeded", "3")
 }
 
 fn show(plane: &ControlPlane, arguments: &str, should_succeed: bool) -> anyhow::Result<()> {

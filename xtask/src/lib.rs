@@ -1,5 +1,6 @@
 //! What the project's chores and its end-to-end tests share: installed tools, and a real control plane.
 
+pub mod client;
 pub mod control_plane;
 pub mod process;
 pub mod release;

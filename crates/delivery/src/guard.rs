@@ -3,7 +3,10 @@
 //! A dry run has the last word on the live state, since it passes all of the destination's admission. The policies are
 //! also run here, for what a dry run cannot give: lines, every violation, and the effect of the plan's earlier steps.
 
-use std::collections::BTreeSet;
+use std::{
+    collections::BTreeSet,
+    time::{Duration, Instant},
+};
 
 use fairway_cluster::Error;
 use fairway_gitops::{applied_form, plan::defines};
@@ -18,6 +21,8 @@ use crate::{
 };
 
 const MUTATING_WEBHOOKS: &str = "/apis/admissionregistration.k8s.io/v1/mutatingwebhookconfigurations";
+/// Steps that the policies have not come to by then are left to their dry runs.
+const PATIENCE: Duration = Duration::from_secs(30);
 const MAX_MESSAGE_BYTES: usize = 1000;
 
 pub(crate) enum Check {
@@ -97,8 +102,8 @@ pub(crate) async fn check(comparison: &Comparison, steps: &[Step]) -> Vec<Check>
 }
 
 fn rehearse([mut planned, live]: [Rehearsal<'_>; 2], plan: Vec<(Vec<Write>, bool)>) -> Vec<Opinion> {
-    let mut opinions = Vec::new();
-    for (position, (writes, was_refused)) in plan.iter().enumerate() {
+    let (mut opinions, began) = (Vec::new(), Instant::now());
+    for (position, (writes, was_refused)) in plan.iter().enumerate().take_while(|_| began.elapsed() < PATIENCE) {
         let mut judgements = Vec::new();
         for write in writes {
             let judgement = planned.judge(write);

@@ -8,13 +8,13 @@ use std::{
 use anyhow::{Context, ensure};
 use serde_json::{Value, json};
 use xtask::{
+    client::{Client, anew},
     control_plane::ControlPlane,
     process::eventually,
     server::{self, Server},
 };
 
 use super::{
-    client::{Client, anew},
     usage::{cpu_seconds, peak_mebibytes},
     workloads,
 };
@@ -102,7 +102,7 @@ fn writes(client: &Client<'_>) -> anyhow::Result<f64> {
     Ok(total(&client.get("/metrics")?, "apiserver_request_total", is_write))
 }
 
-fn total(metrics: &str, name: &str, is_counted: impl Fn(&str) -> bool) -> f64 {
+pub(super) fn total(metrics: &str, name: &str, is_counted: impl Fn(&str) -> bool) -> f64 {
     let lines = metrics.lines().filter(|line| line.starts_with(name) && is_counted(line));
     lines.filter_map(|line| line.rsplit(' ').next()?.parse::<f64>().ok()).sum()
 }

@@ -26,7 +26,7 @@ const OBJECTS_EACH: usize = 10;
 pub(super) struct Arguments {
     /// How many Applications to deliver
     #[arg(long, default_value_t = 200)]
-    applications: usize,
+    pub(super) applications: usize,
     /// Leave Argo CD out, which takes minutes
     #[arg(long)]
     without_argo_cd: bool,
@@ -122,7 +122,7 @@ fn wait_until_delivered(plane: &ControlPlane, count: usize, revision: &str) -> a
     Ok(())
 }
 
-fn application(index: usize, url: &str) -> Value {
+pub(super) fn application(index: usize, url: &str) -> Value {
     json!({"apiVersion": "argoproj.io/v1alpha1", "kind": "Application", "metadata": {"name": format!("app-{index}")}, "spec": {
         "project": "default",
         "source": {"repoURL": url, "targetRevision": "main", "path": format!("app-{index}")},
@@ -136,7 +136,7 @@ fn config_map(name: &str, mode: &str) -> Value {
 }
 
 /// The files of one Application.
-fn manifests(index: usize) -> Vec<(String, String)> {
+pub(super) fn manifests(index: usize) -> Vec<(String, String)> {
     let app = format!("app-{index}");
     let (metadata, labels, rbac) = (json!({"name": app}), json!({"app": app}), "rbac.authorization.k8s.io/v1");
     let container = json!({"name": "web", "image": "registry.example/web:1", "ports": [{"containerPort": 8080}], "resources": {"requests": {"cpu": "100m"}}});

@@ -3,7 +3,8 @@
 mod apply;
 mod argo_cd;
 mod background;
-mod client;
+mod check;
+mod count;
 mod delivery;
 mod usage;
 mod workloads;
@@ -13,7 +14,7 @@ use std::path::Path;
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
     /// Run one part only
-    #[arg(value_parser = ["apply", "scan", "generate", "delivery"])]
+    #[arg(value_parser = ["apply", "scan", "generate", "check", "count", "delivery"])]
     part: Option<String>,
     #[command(flatten)]
     apply: apply::Arguments,
@@ -37,6 +38,12 @@ pub(crate) fn run(arguments: &Arguments) -> anyhow::Result<()> {
     }
     if is_wanted("generate") {
         background::generate(fairway, &arguments.background)?;
+    }
+    if is_wanted("check") {
+        check::run(fairway, arguments.delivery.applications)?;
+    }
+    if is_wanted("count") {
+        count::run(fairway)?;
     }
     if is_wanted("delivery") { delivery::run(fairway) } else { Ok(()) }
 }

@@ -2,6 +2,8 @@
 #![cfg(test)]
 
 mod apply;
+mod check;
+mod explain;
 mod peer_expressions;
 mod peer_mutations;
 mod peer_verdicts;
@@ -29,15 +31,23 @@ impl Folder {
     fn with(files: &[(&str, &str)]) -> Self {
         let folder = tempfile::tempdir().unwrap();
         std::os::unix::fs::symlink(xtask::root().join("examples"), folder.path().join("examples")).unwrap();
-        files.iter().for_each(|(name, text)| fs::write(folder.path().join(name), text).unwrap());
+        for (name, text) in files {
+            fs::create_dir_all(folder.path().join(name).parent().unwrap()).unwrap();
+            fs::write(folder.path().join(name), text).unwrap();
+        }
         Self(folder)
     }
 
     /// The file named `stdin`, if there is one, is standard input.
     fn run<'a>(&self, program: impl AsRef<Path>, arguments: impl IntoIterator<Item = &'a str>) -> Run {
         let stdin = fs::File::open(self.0.path().join("stdin")).map_or(Stdio::null(), Stdio::from);
-        let output =
-            Command::new(program.as_ref()).current_dir(self.0.path()).args(arguments).stdin(stdin).output().unwrap();
+        let output = Command::new(program.as_ref())
+            .current_dir(self.0.path())
+            .env("KUBECONFIG", "/dev/null")
+            .args(arguments)
+            .stdin(stdin)
+            .output()
+            .unwrap();
         let text = |bytes| String::from_utf8(bytes).unwrap();
         Run { code: output.status.code().unwrap(), stdout: text(output.stdout), stderr: text(output.stderr) }
     }

@@ -4,6 +4,7 @@
 mod access;
 mod commands;
 mod credentials;
+mod guarding;
 mod syncing;
 mod tenancy;
 mod transports;

@@ -12,7 +12,7 @@ use xtask::{release, server::Server};
 use crate::{FAIRWAY, Stage, deny_all, eventually};
 
 /// Does a Service's work: each connection goes to the next of these ports. It returns its own.
-fn balance(endpoints: Arc<Mutex<Vec<u16>>>) -> u16 {
+pub(crate) fn balance(endpoints: Arc<Mutex<Vec<u16>>>) -> u16 {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let port = listener.local_addr().unwrap().port();
     thread::spawn(move || {

@@ -1,6 +1,7 @@
 //! `fairway serve` behind a real kube-apiserver. Each test has a control plane of its own.
 #![cfg(test)]
 
+mod agreement;
 mod availability;
 mod calls;
 mod chart;
@@ -8,6 +9,7 @@ mod cleanup;
 mod enforcement;
 mod generation;
 mod lifecycle;
+mod limits;
 mod look_ups;
 mod mutation;
 mod reports;
@@ -97,6 +99,18 @@ impl Stage {
     fn denied(&self, arguments: &str, input: &str, expected: &str) {
         let reply = self.plane.kubectl(arguments, input).unwrap();
         assert!(!reply.succeeded && reply.stderr.contains(expected), "{reply:?}");
+    }
+
+    /// Runs a command of the program against this cluster, and returns its exit code and its output.
+    fn fairway(&self, arguments: &str) -> (i32, String) {
+        let mut command = std::process::Command::new(FAIRWAY);
+        let output = command
+            .current_dir(self.plane.folder())
+            .env("KUBECONFIG", self.plane.kubeconfig())
+            .args(arguments.split(' '))
+            .output()
+            .unwrap();
+        (output.status.code().unwrap(), String::from_utf8([output.stdout, output.stderr].concat()).unwrap())
     }
 
     fn admits(&self, arguments: &str, input: &str) -> bool {

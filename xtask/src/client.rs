@@ -8,23 +8,27 @@ use std::{
 
 use anyhow::{Context, ensure};
 use serde_json::Value;
-use xtask::control_plane::ControlPlane;
 
-/// As many as each of Fairway's controllers has.
-const WRITERS: &str = "16";
+use crate::control_plane::ControlPlane;
 
-pub(super) struct Client<'a> {
+pub struct Client<'a> {
     plane: &'a ControlPlane,
     server: String,
+    /// How many requests are open at a time. It starts as 16, which each of Fairway's controllers has.
+    pub writers: usize,
 }
 
 impl<'a> Client<'a> {
-    pub(super) fn new(plane: &'a ControlPlane) -> anyhow::Result<Self> {
-        Ok(Self { plane, server: plane.must("config view -o jsonpath={.clusters[0].cluster.server}", "")? })
+    pub fn new(plane: &'a ControlPlane) -> anyhow::Result<Self> {
+        Ok(Self {
+            plane,
+            writers: 16,
+            server: plane.must("config view -o jsonpath={.clusters[0].cluster.server}", "")?,
+        })
     }
 
     /// Posts each object to its collection. Returns how many were created, and in how many seconds.
-    pub(super) fn create(&self, objects: impl Iterator<Item = (String, Value)>) -> anyhow::Result<(usize, f64)> {
+    pub fn create(&self, objects: impl Iterator<Item = (String, Value)>) -> anyhow::Result<(usize, f64)> {
         let post = |(path, object): (String, Value)| {
             let body = object.to_string().replace('\\', "\\\\").replace('"', "\\\"");
             self.request(&path)
@@ -36,16 +40,16 @@ impl<'a> Client<'a> {
         Ok((codes.matches("201").count(), seconds))
     }
 
-    pub(super) fn get(&self, path: &str) -> anyhow::Result<String> {
+    pub fn get(&self, path: &str) -> anyhow::Result<String> {
         Ok(self.run(&self.request(path))?.0)
     }
 
-    pub(super) fn items(&self, collection: &str) -> anyhow::Result<Vec<Value>> {
+    pub fn items(&self, collection: &str) -> anyhow::Result<Vec<Value>> {
         let list: Value = serde_json::from_str(&self.get(collection)?)?;
         list.get("items").and_then(Value::as_array).cloned().context("the answer is no list")
     }
 
-    pub(super) fn wait_for(&self, collection: &str, count: usize) -> anyhow::Result<()> {
+    pub fn wait_for(&self, collection: &str, count: usize) -> anyhow::Result<()> {
         let began = Instant::now();
         loop {
             let page: Value = serde_json::from_str(&self.get(&format!("{collection}?limit=1"))?)?;
@@ -75,7 +79,7 @@ impl<'a> Client<'a> {
             "--no-progress-meter",
             "--parallel",
             "--parallel-max",
-            WRITERS,
+            &self.writers.to_string(),
             "--config",
             "requests",
         ]);
@@ -86,7 +90,7 @@ impl<'a> Client<'a> {
 }
 
 /// A stored object as it could be created anew under another name.
-pub(super) fn anew(object: &Value, name: &str) -> Value {
+pub fn anew(object: &Value, name: &str) -> Value {
     let mut copy = object.clone();
     if let Some(metadata) = copy.get_mut("metadata").and_then(Value::as_object_mut) {
         metadata.retain(|key, _| ["labels", "namespace", "ownerReferences"].contains(&key.as_str()));
