@@ -6,11 +6,11 @@ use fairway_policy::{
     Answer, FROM_ADMISSION, FailurePolicy, Finding, Need, Operation, Phase, Policy, Request, Rule, Status,
 };
 use jiff::Timestamp;
-use tokio::time::{Instant, timeout_at};
+use tokio::time::Instant;
 
 use crate::{
     audience::{Audience, Group, Stage},
-    counts::{Claim, Refusal},
+    counts::{Claim, Exists, Findings, is_denied},
     triggers,
     webhook::{Verdict, Webhook},
 };
@@ -50,10 +50,7 @@ pub(crate) async fn judge(
     }
     let (verdict, findings) = match review.validate().await {
         Ok(judged) => judged,
-        Err(Refusal::Exists(message)) => {
-            return Ok(Verdict { denial: Some(message), is_conflict: true, ..Verdict::default() });
-        }
-        Err(Refusal::Failed(cause)) => return Err(cause),
+        Err(Exists(message)) => return Ok(Verdict { denial: Some(message), is_conflict: true, ..Verdict::default() }),
     };
     if !request.is_dry_run() {
         if is_api_server {
@@ -133,38 +130,28 @@ impl<'a> Review<'a> {
     }
 
     /// The policies that list the kind being created come last, so that what another denies takes no place.
-    async fn validate(&self) -> Result<(Verdict, Vec<(&'a Policy, Vec<Finding>)>), Refusal> {
+    async fn validate(&self) -> Result<(Verdict, Findings<'a>), Exists> {
         let (Self { request, session, now, .. }, counts, began) = (self, &self.webhook.counts, Instant::now());
         let judge = async |policy: &'a Policy| {
             let (began, is_own_list) = (Instant::now(), |need: &Need| counts.scope(need, request).is_some());
-            let judged = session.judge_until(policy, Phase::Validate, request, *now, &[], is_own_list).await;
+            let judged = session.judge_until(policy, Phase::Validate, request, *now, &|_| None, is_own_list).await;
             (policy, judged.inspect(|findings| session.count(policy, request, findings, began)))
         };
         let mut judgements = Vec::new();
         for policy in self.policies.iter().filter(|policy| policy.has_rules_for(Phase::Validate)) {
             judgements.push(judge(policy));
         }
-        let (mut findings, mut counting, mut lists) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut findings, mut asking) = (Vec::new(), Vec::new());
         for (policy, judged) in futures::future::join_all(judgements).await {
             match judged {
                 Ok(own) => findings.push((policy, own)),
-                Err(list) => {
-                    counting.push(policy);
-                    lists.extend(Some(list).filter(|list| !lists.contains(list)));
-                }
+                Err(list) => asking.push((policy, list)),
             }
         }
-        if !counting.is_empty() {
-            let is_denied = findings.iter().any(|(policy, own)| own.iter().any(|finding| policy.blocks(finding)));
-            let claim = Claim {
-                request,
-                session,
-                now: *now,
-                is_real: self.is_api_server && !request.is_dry_run() && !is_denied,
-            };
-            let counted = timeout_at(self.deadline, Box::pin(counts.judge(&counting, lists, &claim))).await;
-            let counted = counted.map_err(|_| Refusal::Failed("counting the objects timed out".to_owned()))??;
-            for (policy, own) in counting.into_iter().zip(counted) {
+        if !asking.is_empty() {
+            let is_real = self.is_api_server && !request.is_dry_run() && !is_denied(&findings);
+            let claim = Claim { request, session, now: *now, deadline: self.deadline, is_real };
+            for (policy, own) in Box::pin(counts.judge(&asking, claim)).await? {
                 session.count(policy, request, &own, began);
                 findings.push((policy, own));
             }

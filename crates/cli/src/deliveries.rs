@@ -19,7 +19,7 @@ use rayon::prelude::*;
 use tokio::{runtime::Runtime, time::Instant};
 
 use crate::{
-    estate::{ARGO, Estate},
+    estate::{self, ARGO, Estate},
     input::{Located, Place},
 };
 
@@ -89,9 +89,11 @@ impl<'a> Renderer<'a> {
 
     /// Goes on to the Applications that these deliver. What they deliver to the control namespace joins the estate.
     pub(crate) fn render_all(&self, estate: &mut Estate) -> anyhow::Result<Vec<Delivery>> {
-        let mut waiting: Vec<Located> = estate.of_kind(ARGO, "Application").cloned().collect();
+        let mut waiting = estate.written.clone();
         let identity = |application: &Located| (Id::of(&application.value), application.value.field("spec").digest());
-        let (mut seen, mut done): (HashSet<(Id, u64)>, _) = (waiting.iter().map(identity).collect(), BTreeMap::new());
+        let (mut seen, mut done): (HashSet<(Id, u64)>, _) = (HashSet::new(), BTreeMap::new());
+        // Two of one name, as for two clusters, are both checked.
+        waiting.retain(|object| Id::of(&object.value).is(ARGO, "Application") && seen.insert(identity(object)));
         while !waiting.is_empty() {
             ensure!(seen.len() <= MAX_APPLICATIONS, "there are more than {MAX_APPLICATIONS} Applications");
             // A missing project may be one that another Application delivers.
@@ -114,7 +116,7 @@ impl<'a> Renderer<'a> {
                         estate.add(object.clone());
                     }
                 }
-                done.insert(Id::of(&delivery.application.value), delivery);
+                done.insert(identity(&delivery.application), delivery);
             }
             waiting = rest;
         }
@@ -150,7 +152,7 @@ impl<'a> Renderer<'a> {
         let source = delivery.application.value.at(&["spec", "source"]).clone();
         let address = source.field("repoURL").text();
         if let Some((_, folder)) = self.flags.checkouts.iter().find(|(known, _)| *known == url::normalize(address)) {
-            let root = folder.join("").display().to_string();
+            let root = estate::short(folder).join("").display().to_string();
             return Ok((root.trim_start_matches("./").to_owned(), render_folder(folder, &source)?.into()));
         }
         let (repositories, runtime) = self.git.get_or_init(|| (Repositories::new(|| (), |_, _, _| ()), Runtime::new()));
@@ -190,6 +192,9 @@ impl Delivery {
         );
         self.gate(text, namespace, &["metadata", "namespace"], estate.check_enabled(namespace));
         let project = estate.project_of(&application);
+        let project = project.map_err(|missing| {
+            Condition::invalid_spec(format!("{} in the control namespace {}", missing.message, estate.home))
+        });
         let text = format!("the project is in {}", estate.home);
         self.gate(
             text,
@@ -201,7 +206,10 @@ impl Delivery {
         let list = |key: &str| {
             format!("the project's {key}: {}", project.0.field("spec").given(key).cloned().unwrap_or(Vec::new().into()))
         };
-        let admitted = project.admits(&application).map_err(Condition::invalid_spec);
+        let admitted = project.admits(&application);
+        let admitted = admitted.map_err(|message| {
+            Condition::invalid_spec(format!("{message} (the control namespace is {})", estate.home))
+        });
         self.gate(format!("{}, or its own", list("sourceNamespaces")), namespace, &["spec", "project"], admitted);
         let source = spec.at(&["source", "repoURL"]).text();
         match fairway_gitops::unbuilt::check_spec(spec).and_then(|()| fairway_gitops::unbuilt::check_project(&project))

@@ -1,11 +1,16 @@
 //! One cluster as files describe it: its policies, and the objects that those can read.
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::{
+    collections::{BTreeMap, HashMap},
+    sync::Arc,
+};
 
 use fairway_gitops::Id;
 use fairway_manifest::{Gvk, Text, Value};
 use fairway_merge::with_defaults;
-use fairway_policy::{Answer, Exception, Method, Need, Policy, PolicySet, Problem, Setting, Settings, Severity, World};
+use fairway_policy::{
+    Answer, Exception, Method, Need, Operation, Policy, PolicySet, Problem, Rule, Setting, Settings, Severity, World,
+};
 use fairway_preflight::{Admission, Published, Rehearsal, Write};
 use rayon::prelude::*;
 
@@ -25,6 +30,9 @@ pub(crate) struct Destination<'a> {
     set: Arc<PolicySet>,
     /// Whether its settings are known, and are not just the defaults.
     pub(crate) has_settings: bool,
+    pub(crate) has_update_rules: bool,
+    /// Those of the namespaces that are written, after mutation.
+    labels: HashMap<Text, Value>,
 }
 
 /// A policy or an exception, as it is written.
@@ -33,6 +41,12 @@ pub(crate) struct Source {
     pub(crate) policy: Option<Arc<Policy>>,
     exception: Option<Arc<Exception>>,
     pub(crate) problems: Vec<Problem>,
+}
+
+/// Whether it runs on updates and on no creation.
+pub(crate) fn is_for_updates(rule: &Rule) -> bool {
+    let has = |operation: Operation| rule.targets.iter().any(|target| target.operations.contains(operation));
+    has(Operation::Update) && !has(Operation::Create)
 }
 
 impl Source {
@@ -80,8 +94,31 @@ impl<'a> Destination<'a> {
         let stored = || sources.iter().filter(|source| !source.is_refused());
         let (policies, exceptions) =
             (stored().filter_map(|one| one.policy.clone()), stored().filter_map(|one| one.exception.clone()));
+        let has_update_rules = policies.clone().any(|policy| policy.rules.iter().any(is_for_updates));
         let admission = Admission::new(published, policies, exceptions);
-        Self { estate, objects, set: admission.in_force().into(), sources, admission, has_settings }
+        Self {
+            estate,
+            objects,
+            set: admission.in_force().into(),
+            sources,
+            admission,
+            has_settings,
+            has_update_rules,
+            labels: HashMap::new(),
+        }
+    }
+
+    /// Takes the namespaces among its objects, and those that are `managed` besides, as written by `user`.
+    pub(crate) fn with_namespaces(self, managed: Vec<Value>, user: &Value) -> Self {
+        let (rehearsal, mut namespaces) = (self.rehearsal(user), BTreeMap::<Text, Value>::new());
+        for namespace in of_kind(&self.objects, "", "Namespace").map(|one| &one.value).chain(&managed) {
+            let known = namespaces.entry(namespace.name().into()).or_default();
+            *known = known.merged(namespace);
+        }
+        let mutated =
+            |namespace: Value| rehearsal.judge(&self.write(namespace, Value::Null)).object.meta("labels").clone();
+        let labels = namespaces.into_iter().map(|(name, namespace)| (name, mutated(namespace))).collect();
+        Self { labels, ..self }
     }
 
     pub(crate) fn rehearsal(&self, user: &Value) -> Rehearsal<'_> {
@@ -136,9 +173,9 @@ impl World for Destination<'_> {
     fn answer(&self, need: &Need) -> Option<Answer> {
         let live = || self.estate.remote.as_ref().map(|remote| remote.answer(need)).filter(Answer::is_certain);
         let written = match need {
-            Need::NamespaceLabels(name) => self.find("", "namespaces", "", name).map(|namespace| match live() {
-                Some(Answer::Found(labels)) => labels.merged(namespace.meta("labels")),
-                _ => namespace.meta("labels").clone(),
+            Need::NamespaceLabels(name) => self.labels.get(name).map(|written| match live() {
+                Some(Answer::Found(labels)) => labels.merged(written),
+                _ => written.clone(),
             }),
             Need::Api { method: Method::Get, path, .. } => path
                 .address()
@@ -147,7 +184,10 @@ impl World for Destination<'_> {
                 let bindings = ["RoleBinding", "ClusterRoleBinding"]
                     .into_iter()
                     .flat_map(|kind| of_kind(&self.objects, RBAC, kind));
-                fairway_context::roles_by(bindings.map(|binding| &binding.value), requester)
+                let given = fairway_context::roles_by(bindings.map(|binding| &binding.value), requester);
+                // The chart binds it to no role that a policy would name.
+                given
+                    .or_else(|| (requester.name == self.estate.controller()).then(|| Value::Object(Default::default())))
             }
             _ => None,
         };

@@ -7,21 +7,18 @@ use std::{
     sync::Arc,
 };
 
-use anyhow::{bail, ensure};
+use anyhow::bail;
 use fairway_gitops::{Id, Project, SECRET_TYPE, Setup, Stored, secrets};
 use fairway_manifest::{Gvk, Value, is_builtin_cluster_scoped, object};
 use fairway_policy::groups_of;
 use fairway_preflight::Published;
-use rayon::prelude::*;
 
 use crate::{
-    input::{self, File, Located, Place},
+    input::{self, Located, Place},
     remote::{self, Remote},
 };
 
 pub(crate) const ARGO: &str = "argoproj.io";
-/// Where `fairway serve` has its objects unless it is told otherwise.
-const DEFAULT_HOME: &str = "kyverno";
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -49,6 +46,8 @@ pub(crate) struct Estate {
     pub(crate) enabled: Option<String>,
     /// Those of the cluster have no file.
     pub(crate) objects: BTreeMap<Id, Located>,
+    /// Every object in the files, also where several have one name.
+    pub(crate) written: Vec<Located>,
     pub(crate) remote: Option<Remote>,
     /// What the cluster's admission says of itself.
     pub(crate) published: Option<Published>,
@@ -69,70 +68,75 @@ impl Flags {
 }
 
 /// The files at `paths`. The templates of a Helm chart are no YAML until they are rendered.
-pub(crate) fn read_files(paths: &[PathBuf]) -> anyhow::Result<Vec<File>> {
+pub(crate) fn file_names(paths: &[PathBuf]) -> anyhow::Result<Vec<PathBuf>> {
     let is_templates = |folder: &Path| folder.ends_with("templates") && folder.with_file_name("Chart.yaml").exists();
-    let names = input::file_names(paths)?;
-    let names = names.par_iter().filter(|name| paths.contains(name) || !name.ancestors().any(is_templates));
-    input::in_order(names.map(|name| File::read(name)))
+    let mut names = input::file_names(&paths.iter().map(|path| short(path)).collect::<Vec<PathBuf>>())?;
+    names.retain(|name| paths.contains(name) || !name.ancestors().any(is_templates));
+    Ok(names.iter().map(|name| short(name)).collect())
+}
+
+pub(crate) fn read_objects(paths: &[PathBuf]) -> anyhow::Result<Vec<Located>> {
+    input::objects(&file_names(paths)?)
+}
+
+/// From the working directory, if it is under that.
+pub(crate) fn short(path: &Path) -> PathBuf {
+    let own = std::env::current_dir().unwrap_or_default();
+    let rest = path.strip_prefix(&own).or_else(|_| path.strip_prefix(".")).unwrap_or(path);
+    if rest.as_os_str().is_empty() { ".".into() } else { rest.to_owned() }
+}
+
+pub(crate) fn is_object(value: &Value) -> bool {
+    let has = |text: &Value| !text.text().is_empty();
+    has(value.field("kind"))
+        && has(value.field("apiVersion"))
+        && (has(value.meta("name")) || has(value.meta("generateName")))
 }
 
 impl Estate {
-    /// Of `objects`, those that are Kubernetes objects. `home` is found from the projects unless it is given.
-    pub(crate) fn new(
-        files: Vec<File>,
-        objects: Vec<Located>,
-        remote: Option<Remote>,
-        home: Option<&str>,
-    ) -> anyhow::Result<Self> {
-        let texts = files.into_iter().map(|file| (file.name, file.text)).collect();
+    /// Of `objects`, those that are Kubernetes objects. `home` is worked out unless it is given.
+    pub(crate) fn new(objects: &[Located], remote: Option<Remote>, home: Option<&str>) -> anyhow::Result<Self> {
+        let (home_name, known, written, texts) = Default::default();
         let mut estate =
-            Self { home: String::new(), enabled: None, objects: BTreeMap::new(), remote, published: None, texts };
+            Self { home: home_name, enabled: None, objects: known, written, remote, published: None, texts };
         estate.read_policies()?;
-        let is_project =
-            |object: &&Located| Id::of(&object.value).is(ARGO, "AppProject") && !object.value.namespace().is_empty();
-        let homes: BTreeSet<&str> =
-            objects.iter().filter(is_project).map(|project| project.value.namespace()).collect();
-        let published = estate.published.as_ref().map(|published| published.settings.own_namespace.as_str());
-        estate.home = match (home.or(published), Vec::from_iter(homes).as_slice()) {
-            (Some(home), _) | (None, &[home]) => home.to_owned(),
-            (None, []) => estate.find_home(),
-            (None, homes) => bail!(
-                "there are projects in {}: say with --namespace which is the control namespace",
-                homes.join(" and ")
-            ),
-        };
-        for object in objects {
-            let has = |key: &str| !object.value.field(key).text().is_empty();
-            // A slip there would otherwise make a policy or an Application vanish, and the rest seem to pass.
-            let is_meant = ["Application", "AppProject", "ClusterPolicy", "Policy", "PolicyException"]
-                .contains(&object.value.kind());
-            let is_whole = has("kind")
-                && has("apiVersion")
-                && !(object.value.name().is_empty() && object.value.meta("generateName").is_empty());
-            ensure!(
-                is_whole || !is_meant,
-                "{}: an object needs `apiVersion`, `kind` and `metadata.name`",
-                object.place
-            );
-            if is_whole {
-                let fallback =
-                    if Gvk::of(&object.value).group == ARGO { estate.home.clone() } else { "default".to_owned() };
-                estate.add(Located { value: estate.placed(&object.value, &fallback), ..object });
-            }
+        estate.home = home.map_or_else(|| estate.find_home(objects), |home| Ok(home.to_owned()))?;
+        let (crds, others): (Vec<&Located>, Vec<&Located>) =
+            objects.iter().filter(|object| is_object(&object.value)).partition(|object| Id::of(&object.value).is_crd());
+        for object in crds.into_iter().chain(others) {
+            let fallback = if Gvk::of(&object.value).group == ARGO { &estate.home } else { "default" };
+            let object = Located { value: estate.placed(&object.value, fallback), place: object.place.clone() };
+            estate.written.push(object.clone());
+            estate.add(object);
         }
         Ok(estate)
     }
 
-    /// Where the cluster has the project `default`.
-    fn find_home(&self) -> String {
-        let found = self
-            .remote
-            .as_ref()
-            .and_then(|remote| remote.list(ARGO, "AppProject", None, "?fieldSelector=metadata.name=default").ok());
-        match found.unwrap_or_default().as_slice() {
-            [project] => project.namespace().to_owned(),
-            _ => DEFAULT_HOME.to_owned(),
+    /// Where the cluster has the project `default`, or else where the files have their projects.
+    fn find_home(&self, objects: &[Located]) -> anyhow::Result<String> {
+        let list = |remote: &Remote| remote.list(ARGO, "AppProject", None, "?fieldSelector=metadata.name=default").ok();
+        if let Some([project]) = self.remote.as_ref().and_then(list).as_deref() {
+            return Ok(project.namespace().to_owned());
         }
+        let namespaces = |kind: &str| -> BTreeSet<&str> {
+            let own = objects.iter().map(|object| &object.value).filter(|object| Id::of(object).is(ARGO, kind));
+            own.map(Value::namespace).filter(|name| !name.is_empty()).collect()
+        };
+        Ok(match *Vec::from_iter(namespaces("AppProject")) {
+            [home] => home,
+            [] if namespaces("Application").contains("kyverno") => "kyverno",
+            [] => "argocd",
+            ref homes => bail!(
+                "there are projects in {}: say with --namespace which is the control namespace",
+                homes.join(" and ")
+            ),
+        }
+        .to_owned())
+    }
+
+    /// The ServiceAccount that the chart gives the controller.
+    pub(crate) fn controller(&self) -> String {
+        format!("system:serviceaccount:{}:fairway-gitops-controller", self.home)
     }
 
     fn read_policies(&mut self) -> anyhow::Result<()> {
@@ -163,7 +167,6 @@ impl Estate {
 
     fn add_live(&mut self, objects: Vec<Value>) {
         for value in objects.into_iter().filter(|object| !object.is_null()) {
-            // A list's lines are not those of any file.
             self.objects.entry(Id::of(&value)).or_insert(Located { value, place: Place::default() });
         }
     }

@@ -3,7 +3,7 @@
 use std::{path::PathBuf, sync::Arc};
 
 use anyhow::{bail, ensure};
-use fairway_manifest::Gvk;
+use fairway_manifest::{Gvk, Value};
 use fairway_policy::{Exception, Policy, Setting, Severity, is_exception};
 use rayon::prelude::*;
 
@@ -51,10 +51,7 @@ pub(crate) fn exceptions(objects: &[Located]) -> anyhow::Result<Vec<Arc<Exceptio
 /// Refuses what is meant as a policy and would otherwise be skipped.
 fn refuse_lookalike(object: &Located) -> anyhow::Result<()> {
     let (Gvk { group, kind, .. }, place) = (Gvk::of(&object.value), &object.place);
-    let has_rules = object.value.at(&["spec", "rules"]).items().iter().any(|rule| {
-        rule.given("match").is_some() && ["validate", "mutate", "generate"].iter().any(|key| rule.given(key).is_some())
-    });
-    if has_rules {
+    if has_rules(&object.value) {
         bail!("{place}: a policy needs `apiVersion: kyverno.io/v1`, and `kind: ClusterPolicy` or `kind: Policy`");
     }
     if is_exception(&object.value) {
@@ -71,6 +68,13 @@ fn refuse_lookalike(object: &Located) -> anyhow::Result<()> {
         bail!("{place}: the kind {kind} is not supported by Fairway yet");
     }
     Ok(())
+}
+
+/// Whether it is written as a policy, whatever it calls itself.
+pub(crate) fn has_rules(object: &Value) -> bool {
+    object.at(&["spec", "rules"]).items().iter().any(|rule| {
+        rule.given("match").is_some() && ["validate", "mutate", "generate"].iter().any(|key| rule.given(key).is_some())
+    })
 }
 
 fn compile(object: &Located) -> Loaded {

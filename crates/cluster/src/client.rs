@@ -219,9 +219,9 @@ impl Error {
         matches!(self, Self::Refused { code, .. } if *code == wanted)
     }
 
-    /// Whether a webhook or an admission policy has denied the request.
+    /// Whether a webhook, an admission policy or Pod Security has denied the request.
     pub fn is_denial(&self) -> bool {
-        matches!(self, Self::Refused { message, .. } if ["denied the request", "denied request"].iter().any(|words| message.contains(words)))
+        matches!(self, Self::Refused { message, .. } if ["denied the request", "denied request", "violates PodSecurity"].iter().any(|words| message.contains(words)))
     }
 
     pub fn is_starting(&self) -> bool {

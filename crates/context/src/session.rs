@@ -16,6 +16,9 @@ const QUICK_STEPS: usize = 50_000;
 /// How many look-ups one policy may wait for over one request.
 const MAX_LOOK_UPS: usize = 256;
 
+/// Answers that take the place of fetched ones.
+type Given<'a> = dyn Fn(&Need) -> Option<Answer> + Sync + 'a;
+
 pub struct Session {
     sources: Arc<Sources>,
     answers: Mutex<HashMap<Need, Arc<OnceCell<Answer>>>>,
@@ -41,7 +44,7 @@ impl Session {
     /// Evaluates a policy, fetching what it asks for, without holding up the thread.
     pub async fn judge(&self, policy: &Policy, phase: Phase, request: &Request, now: Timestamp) -> Vec<Finding> {
         let began = Instant::now();
-        let findings = self.judge_until(policy, phase, request, now, &[], |_| false).await.unwrap_or_default();
+        let findings = self.judge_until(policy, phase, request, now, &|_| None, |_| false).await.unwrap_or_default();
         if phase != Phase::Triggers {
             self.count(policy, request, &findings, began);
         }
@@ -55,7 +58,7 @@ impl Session {
         phase: Phase,
         request: &Request,
         now: Timestamp,
-        given: &[(Need, Answer)],
+        given: &Given<'_>,
         stops_at: impl Fn(&Need) -> bool,
     ) -> Result<Vec<Finding>, Need> {
         let lane = if policy.namespace.is_some() { &self.sources.tenant_lane } else { &self.sources.cluster_lane };
@@ -129,14 +132,13 @@ impl World for Session {
 /// A session, as one attempt sees it.
 struct Turn<'a> {
     session: &'a Session,
-    given: &'a [(Need, Answer)],
+    given: &'a Given<'a>,
     may_fetch: bool,
 }
 
 impl World for Turn<'_> {
     fn answer(&self, need: &Need) -> Option<Answer> {
-        let given = self.given.iter().find(|(own, _)| own == need).map(|(_, answer)| answer.clone());
         let too_many = || Answer::Failed(format!("the policy makes more than {MAX_LOOK_UPS} look-ups"));
-        given.or_else(|| self.session.answer(need)).or_else(|| (!self.may_fetch).then(too_many))
+        (self.given)(need).or_else(|| self.session.answer(need)).or_else(|| (!self.may_fetch).then(too_many))
     }
 }

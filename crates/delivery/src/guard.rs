@@ -39,8 +39,8 @@ pub(crate) enum Check {
 struct Opinion {
     /// After the earlier steps.
     judgements: Vec<Judgement>,
-    /// Whether the live state alone explains a denial.
-    is_denied_now: bool,
+    /// On the live state alone, if there is a denial to explain.
+    now: Vec<Ruling>,
 }
 
 struct Guard<'a> {
@@ -48,6 +48,7 @@ struct Guard<'a> {
     /// The positions of the writes that others may depend on.
     groundwork: Vec<usize>,
     has_own_admission: bool,
+    brings_policies: bool,
     /// The MutatingWebhookConfigurations, if they were needed.
     mutators: Vec<Value>,
 }
@@ -62,7 +63,8 @@ pub(crate) async fn check(comparison: &Comparison, steps: &[Step]) -> Vec<Check>
                 || kinds.split(' ').any(|kind| kind == step.item.id.kind))
     };
     let groundwork = steps.iter().enumerate().filter(|(_, step)| is_groundwork(step)).map(|(at, _)| at).collect();
-    let mut guard = Guard { steps, groundwork, has_own_admission: false, mutators: Vec::new() };
+    let brings_policies = steps.iter().any(|step| step.is_write() && step.item.id.group == "kyverno.io");
+    let mut guard = Guard { steps, groundwork, has_own_admission: false, brings_policies, mutators: Vec::new() };
     let dry_run = async |step: &Step| {
         let can_try = step.is_write() && guard.earlier(step, |earlier| earlier.prepares(step)).is_empty();
         if can_try { Some(step.send(comparison, true).await) } else { None }
@@ -71,8 +73,7 @@ pub(crate) async fn check(comparison: &Comparison, steps: &[Step]) -> Vec<Check>
     steps.iter().for_each(|step| dry_runs.push(dry_run(step)));
     let (answers, snapshot) =
         tokio::join!(join_all(dry_runs), comparison.site.admission.snapshot(&comparison.connection));
-    let (mut opinions, brings_policies) =
-        (Vec::new(), steps.iter().any(|step| step.is_write() && step.item.id.group == "kyverno.io"));
+    let mut opinions: Vec<Opinion> = Vec::new();
     guard.has_own_admission = snapshot.is_some();
     if let Some(snapshot) = snapshot.filter(|snapshot| snapshot.has_policies() || brings_policies) {
         let plan = steps
@@ -82,7 +83,7 @@ pub(crate) async fn check(comparison: &Comparison, steps: &[Step]) -> Vec<Check>
         let plan: Vec<(Vec<Write>, bool)> = plan.collect();
         opinions = snapshot.rehearse(|rehearsals| rehearse(rehearsals, plan)).await.unwrap_or_default();
     }
-    if answers.iter().zip(&opinions).any(|(answer, opinion)| answer.is_none() && opinion.denials().next().is_some()) {
+    if opinions.iter().any(|opinion| opinion.denials().next().is_some()) {
         guard.mutators = comparison
             .connection
             .cluster
@@ -110,14 +111,27 @@ fn rehearse([mut planned, live]: [Rehearsal<'_>; 2], plan: Vec<(Vec<Write>, bool
             planned.record(position, write, &judgement.object);
             judgements.push(judgement);
         }
-        let may_deny = |ruling: &Ruling| matches!(ruling.bearing, Bearing::Denies | Bearing::Open(_));
-        let is_denied_now = *was_refused && writes.iter().any(|write| live.judge(write).rulings.iter().any(may_deny));
-        opinions.push(Opinion { judgements, is_denied_now });
+        let is_denied = *was_refused || judgements.iter().any(|judgement| judgement.denials().next().is_some());
+        let now = writes.iter().filter(|_| is_denied).flat_map(|write| live.judge(write).rulings).collect();
+        opinions.push(Opinion { judgements, now });
     }
     opinions
 }
 
 impl Opinion {
+    fn is_denied_now(&self, ruling: &Ruling) -> bool {
+        self.now.iter().any(|other| other.bearing == Bearing::Denies && other.is_of_same_rule(ruling))
+    }
+
+    /// Whether the earlier steps may do away with all that our webhook has named in a refusal.
+    fn is_lifted(&self, refusal: &str) -> bool {
+        let mut later = self.judgements.iter().flat_map(|judgement| &judgement.rulings);
+        let stays = |ruling: &Ruling| {
+            matches!(ruling.bearing, Bearing::Open(_)) && !ruling.follows_plan && is_named(ruling, refusal)
+        };
+        !later.any(stays) && self.now.iter().any(|ruling| ruling.bearing != Bearing::Clear && is_named(ruling, refusal))
+    }
+
     fn denials(&self) -> impl Iterator<Item = (&Judgement, &Ruling)> {
         self.judgements.iter().flat_map(|judgement| judgement.denials().map(move |ruling| (judgement, ruling)))
     }
@@ -147,7 +161,8 @@ impl Guard<'_> {
         };
         match (&step.action, answer) {
             (Action::Apply, _) if applied_form(target, live) == *live => Vec::new(),
-            (Action::Apply, Some(Ok(answer))) => vec![write(answer.clone(), live)],
+            // It also has the mutations of the policies as they are now.
+            (Action::Apply, Some(Ok(answer))) if !self.brings_policies => vec![write(answer.clone(), live)],
             (Action::Apply, _) => vec![write(applied_form(target, live), live)],
             (Action::Replace, _) => {
                 vec![write(Value::Null, live), write(applied_form(target, &Value::Null), &Value::Null)]
@@ -166,16 +181,16 @@ impl Guard<'_> {
             _ => (String::new(), None),
         };
         let is_certain = |(judgement, ruling): &(&Judgement, &Ruling)| match answer {
-            _ if answer.is_none() || step.action == Action::Replace => !self.may_be_changed(step, judgement),
-            _ if ruling.follows_plan => true,
-            Some(Ok(_)) => false,
-            // This webhook names each of its policies that denies.
-            _ if refusal.contains("\"validate.kyverno.svc-fail\"")
-                && ruling.policy.failure_policy == FailurePolicy::Fail =>
+            Some(tried)
+                if step.action != Action::Replace && opinion.is_some_and(|opinion| opinion.is_denied_now(ruling)) =>
             {
-                refusal.contains(&format!("\n{}:", ruling.policy.name))
+                // The API server has judged the same, and this webhook names each of its policies that denies.
+                let is_covered = refusal.contains("\"validate.kyverno.svc-fail\"")
+                    && ruling.policy.failure_policy == FailurePolicy::Fail;
+                tried.is_err() && (!is_covered || is_named(ruling, &refusal))
             }
-            _ => true,
+            Some(Ok(_)) if step.action == Action::Apply && !self.brings_policies => true,
+            _ => step.action == Action::Prune || !self.may_be_changed(step, judgement),
         };
         let denials: Vec<(&Judgement, &Ruling)> =
             opinion.into_iter().flat_map(Opinion::denials).filter(is_certain).collect();
@@ -186,17 +201,22 @@ impl Guard<'_> {
         let mut after: BTreeSet<usize> =
             judgements.flat_map(|judgement| &judgement.after).copied().filter(is_before).collect();
         match error {
-            None => after.append(&mut self.earlier(step, |earlier| earlier.prepares(step))),
+            None => {
+                let may_need_roles = answer.is_none() && step.item.id.group == "kyverno.io";
+                let is_needed = |earlier: &Step| {
+                    earlier.prepares(step) || (may_need_roles && earlier.item.id.group == "rbac.authorization.k8s.io")
+                };
+                after.append(&mut self.earlier(step, is_needed));
+            }
             Some(_) if is_ours && self.has_own_admission => {
-                after.retain(|_| opinion.is_some_and(|opinion| opinion.is_denied_now))
+                after.retain(|_| opinion.is_some_and(|opinion| opinion.is_lifted(&refusal)))
             }
             Some(error) => after = self.earlier(step, |earlier| self.may_lift(earlier, step, error)),
         }
         if denials.is_empty() && (error.is_none() || !after.is_empty()) {
             return if after.is_empty() || !step.is_write() { Check::Passed } else { Check::Deferred(after) };
         }
-        let is_told =
-            !after.is_empty() || (is_ours && denials.iter().any(|(_, ruling)| refusal.contains(&*ruling.finding.rule)));
+        let is_told = !after.is_empty() || (is_ours && denials.iter().any(|(_, ruling)| is_named(ruling, &refusal)));
         let violation = |(judgement, ruling): &(&Judgement, &Ruling)| {
             let message = step.item.live.redact(&judgement.message(ruling)).replace('\n', " ");
             let message = message.get(..message.floor_char_boundary(MAX_MESSAGE_BYTES)).unwrap_or_default();
@@ -222,8 +242,7 @@ impl Guard<'_> {
     /// Whether an earlier step may do away with a refusal that our policies have no part in.
     fn may_lift(&self, earlier: &Step, step: &Step, error: &Error) -> bool {
         let (Item { id, target, live, .. }, refusal) = (&earlier.item, error.to_string());
-        let (is_forbidden, is_there) =
-            (error.is_denial() || error.has_code(403), id.namespace == step.item.id.namespace);
+        let (is_forbidden, is_there) = (error.is_denial(), id.namespace == step.item.id.namespace);
         match (id.group.as_str(), id.kind.as_str()) {
             ("kyverno.io", _) if !self.has_own_admission => error.is_denial() && refusal.contains(".kyverno.svc"),
             _ if earlier.action == Action::Prune => is_in_the_way(&earlier.item, &step.item, &refusal),
@@ -232,13 +251,19 @@ impl Guard<'_> {
                     && id.name == step.item.id.namespace
                     && applied_form(target, live).meta("labels") != live.meta("labels")
             }
-            ("", "ResourceQuota" | "LimitRange") => error.has_code(403) && !error.is_denial() && is_there,
+            ("", "ResourceQuota") => is_there && !error.is_denial() && refusal.contains(&format!("quota: {}", id.name)),
+            ("", "LimitRange") => is_there && error.has_code(403) && refusal.contains(" usage per "),
             ("rbac.authorization.k8s.io", _) => {
                 step.item.id.group == "kyverno.io" && refusal.contains("requires permissions")
             }
             _ => false,
         }
     }
+}
+
+fn is_named(ruling: &Ruling, refusal: &str) -> bool {
+    refusal.contains(&format!("\n{}:", ruling.policy.name))
+        && refusal.contains(&format!("\n  {}:", ruling.finding.rule))
 }
 
 /// Whether a refusal is only that `old` still holds what `new` wants, as when a Service or an Ingress is renamed.

@@ -33,9 +33,13 @@ pub(crate) fn superseded(application: &Value, revision: &str) -> Option<Value> {
     let (sync, is_automated) = (operation.field("sync"), operation.at(&["initiatedBy", "automated"]).is_true());
     let asked = sync.field("revision").text();
     let follows_target = sync.given("source").is_none()
-        && (is_automated || ["", "HEAD", source.field("targetRevision").text()].contains(&asked));
-    let is_overtaken =
-        result.given("revision").is_some_and(|tried| tried.text() != revision) || result.field("source") != source;
+        && (is_automated
+            || asked.is_empty()
+            || asked
+                == Some(source.field("targetRevision").text()).filter(|target| !target.is_empty()).unwrap_or("HEAD"));
+    let is_overtaken = Some(result.field("revision").text())
+        .is_some_and(|tried| fairway_source::is_commit(tried) && tried != revision)
+        || result.field("source") != source;
     let is_waiting = state.field("phase").text() == "Running" && state.given("retryCount").is_some();
     (is_waiting && follows_target && is_overtaken).then(|| {
         if !is_automated && operation.at(&["retry", "refresh"]).is_true() {

@@ -2,7 +2,7 @@
 
 use fairway_cluster::Error;
 use fairway_gitops::{
-    Id, has_option, may_remove,
+    Difference, Id, has_option, may_remove,
     plan::{Turn, created_namespace, defines, is_name, namespace_target},
     secrets, was_last_applied,
 };
@@ -59,11 +59,12 @@ pub(crate) async fn steps(comparison: &Comparison, application: &Value, sync: &V
         .collect();
     let step = |item: &&Item| Step {
         item: (*item).clone(),
-        action: action(item, sync.field("prune").is_true()),
+        action: action(item, sync.field("prune").is_true(), is_automated),
         turn: match &item.target {
             Value::Null => Turn::of_prune(&item.id.kind),
             target => Turn::of_write(
                 target,
+                &item.live,
                 comparison.resource(&item.gvk).is_some(),
                 new_namespaces.contains(&&*item.id.namespace),
             ),
@@ -75,7 +76,7 @@ pub(crate) async fn steps(comparison: &Comparison, application: &Value, sync: &V
     Ok(steps)
 }
 
-fn action(item: &Item, may_prune: bool) -> Action {
+fn action(item: &Item, may_prune: bool, is_automated: bool) -> Action {
     let differs = |key: &&str| item.live.at(&["roleRef", key]) != item.target.at(&["roleRef", key]);
     let has_another_role = item.id.group == "rbac.authorization.k8s.io"
         && [&item.live, &item.target].iter().all(|object| object.given("roleRef").is_some())
@@ -88,7 +89,13 @@ fn action(item: &Item, may_prune: bool) -> Action {
         )),
         _ if item.target.is_null() && may_prune && may_remove(&item.live, "Prune") => Action::Prune,
         _ if item.target.is_null() => Action::Leave("PruneSkipped", "ignored (requires pruning)"),
-        State::Synced if was_last_applied(&item.target, &item.live) => Action::Leave("Synced", "unchanged"),
+        // A person's sync also tries to undo a mutation, whose policy may be gone.
+        State::Synced
+            if was_last_applied(&item.target, &item.live)
+                && (is_automated || Difference::between(&item.target, &item.live).is_none()) =>
+        {
+            Action::Leave("Synced", "unchanged")
+        }
         _ if has_another_role => Action::Replace,
         _ => Action::Apply,
     }
@@ -131,6 +138,7 @@ impl Step {
                 "Namespace" => is_new && own.name == other.namespace,
                 "CustomResourceDefinition" => defines(&self.item.target, &later.item.gvk),
                 "ServiceAccount" => is_new && other.is("", "Pod") && own.namespace == other.namespace,
+                "LimitRange" => later.item.live.is_null() && other.is("", "Pod") && own.namespace == other.namespace,
                 "Role" | "ClusterRole" => later.item.target.at(&["roleRef", "name"]).text() == own.name,
                 _ => false,
             }
@@ -141,6 +149,10 @@ impl Step {
         let (item, mode) = (&self.item, Mode { is_dry_run, is_strict: self.is_strict });
         match self.action {
             Action::Apply => apply(comparison, item, mode).await,
+            // A policy owns nothing, and would stay in force until the garbage collector came by.
+            Action::Prune if item.id.group == "kyverno.io" => {
+                delete(comparison, item, "Background", is_dry_run).await.map(|()| Value::Null)
+            }
             Action::Prune => delete(comparison, item, "Foreground", is_dry_run).await.map(|()| Value::Null),
             // The new one cannot be tried while the old one is there.
             Action::Replace if is_dry_run => delete(comparison, item, "Background", true).await.map(|()| Value::Null),

@@ -3,6 +3,8 @@
 //! Whoever writes in the control namespace is one. A tenant can write the `operation` of its own Application, so there
 //! the request counts only with a grant that the API has signed.
 
+use std::sync::PoisonError;
+
 use aws_lc_rs::hmac;
 use base64::{Engine, engine::general_purpose::STANDARD};
 use fairway_cluster::Event;
@@ -34,7 +36,7 @@ impl Workspace {
         operation.with(&["info"], Value::array(operation.field("info").items().iter().cloned().chain(grant)))
     }
 
-    /// Whether this attempt skips it. That is logged. A retry after the grant has run out is checked again.
+    /// Whether this attempt skips it. That is logged. A grant serves one attempt.
     pub(crate) fn skips_preflight(&self, application: &Value, operation: &Value) -> Result<bool, String> {
         if !asks_to_skip(operation) {
             return Ok(false);
@@ -48,7 +50,13 @@ impl Workspace {
                     "only an administrator may skip the preflight, with `argocd app sync --info preflight=skip`"
                         .to_owned(),
                 );
-            } else if until.parse().is_ok_and(|until: i64| until < Timestamp::now().as_second()) {
+            }
+            // The status shows the grant to the tenant, who could write it back.
+            let (mut used, now) =
+                (self.used_grants.lock().unwrap_or_else(PoisonError::into_inner), Timestamp::now().as_second());
+            used.retain(|_, until| *until >= now);
+            let until = until.parse().unwrap_or(0);
+            if until < now || used.insert(signature, until).is_some() {
                 return Ok(false);
             }
         }

@@ -192,6 +192,10 @@ impl Runner<'_> {
                 self.await_policy(item, &answer).await;
             }
         }
+        // Admission says nothing when it has an exception, or no longer has a policy. It watches as we do.
+        if is_awaited && step.is_write() && item.id.group == "kyverno.io" {
+            sleep(PAUSE).await;
+        }
         Ok(answer)
     }
 

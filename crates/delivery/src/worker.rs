@@ -93,7 +93,7 @@ impl Worker {
             });
             let until_due = due.map(|due| due.duration_since(Timestamp::now()).try_into().unwrap_or_default());
             let pause = until_due.into_iter().chain(worker.is_troubled.then_some(RETRY)).min().unwrap_or(Duration::MAX);
-            let policies = worker.policies.clone();
+            let policies = worker.policies.take();
             tokio::select! {
                 () = tokio::time::sleep(pause) => {}
                 () = worker.wait(&alarm) => {}
@@ -158,7 +158,6 @@ impl Worker {
         let server = compared.as_ref().map_or("", |comparison| &comparison.site.destination.server);
         self.workspace.figures.time_reconciliation(&self.key.0, server, began.elapsed());
         self.is_troubled = compared.as_ref().is_err_and(|condition| condition.kind == "ComparisonError");
-        self.policies = None;
         let decision = match &mut compared {
             Ok(comparison) => match decide(application, comparison).await {
                 refusal @ Decision::Refuse(_) if operation::was_stopped(application) => {

@@ -33,6 +33,8 @@ pub struct Workspace {
     pub repositories: Repositories,
     pub(crate) sites: Mutex<HashMap<Text, Arc<Site>>>,
     pub(crate) inspected: Mutex<Vec<(Key, crate::Memory)>>,
+    /// The signatures of the grants to skip a preflight, until they run out.
+    pub(crate) used_grants: Mutex<HashMap<Vec<u8>, i64>>,
     pub(crate) events: Events,
     pub(crate) figures: Arc<Figures>,
     pub(crate) wakes: broadcast::Sender<Wake>,
@@ -96,6 +98,7 @@ impl Workspace {
             ),
             sites: Mutex::default(),
             inspected: Mutex::default(),
+            used_grants: Mutex::default(),
             events: Events::start(&cluster, "argocd-application-controller"),
             cluster,
             options,

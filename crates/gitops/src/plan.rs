@@ -9,8 +9,9 @@ const KIND_ORDER: &str = "NetworkPolicy ResourceQuota LimitRange PodDisruptionBu
     StorageClass PersistentVolume PersistentVolumeClaim CustomResourceDefinition ClusterRole ClusterRoleBinding Role RoleBinding \
     policies Service DaemonSet Pod ReplicationController ReplicaSet Deployment HorizontalPodAutoscaler StatefulSet Job CronJob \
     IngressClass Ingress APIService";
-/// A policy with one of these reads other objects, or needs permissions.
-const REACHING: [&str; 5] = ["configMap", "apiCall", "globalReference", "generate", "targets"];
+/// A policy with one of these needs permissions, or a new one the objects that it reads.
+const WRITING: [&str; 2] = ["generate", "targets"];
+const READING: [&str; 3] = ["configMap", "apiCall", "globalReference"];
 
 /// When a step is taken. Those of one turn are taken together.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -28,14 +29,16 @@ pub enum Turn {
 }
 
 impl Turn {
-    pub fn of_write(object: &Value, is_served: bool, is_in_new_namespace: bool) -> Self {
+    pub fn of_write(object: &Value, live: &Value, is_served: bool, is_in_new_namespace: bool) -> Self {
         let rules = if is_in_new_namespace { Self::RulesInNewNamespace } else { Self::Rules };
         let Gvk { group, kind, .. } = Gvk::of(object);
         match (group.as_str(), kind.as_str()) {
             ("", "Namespace") => Self::Namespaces,
             ("kyverno.io", "PolicyException") if is_served => rules(0),
             ("kyverno.io", "ClusterPolicy" | "Policy") if is_served => {
-                let reaches = object.field("spec").any_string(&|text| REACHING.contains(&text));
+                let reaches = object
+                    .field("spec")
+                    .any_string(&|text| WRITING.contains(&text) || (live.is_null() && READING.contains(&text)));
                 if reaches { Self::Write(order("policies")) } else { rules(1) }
             }
             _ => Self::Write(order(&kind)),
@@ -43,7 +46,12 @@ impl Turn {
     }
 
     pub fn of_prune(kind: &str) -> Self {
-        Self::Prune(if kind == "Namespace" { 0 } else { order(kind).saturating_add(1) })
+        Self::Prune(match kind {
+            // A commit may take away a policy together with what that protects.
+            "ClusterPolicy" | "Policy" => 0,
+            "Namespace" => 1,
+            _ => order(kind).saturating_add(2),
+        })
     }
 
     pub fn postponed(self) -> Self {

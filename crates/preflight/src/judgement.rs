@@ -3,7 +3,7 @@
 use std::{collections::BTreeSet, sync::Arc};
 
 use fairway_manifest::Value;
-use fairway_policy::{Clause, Explanation, Finding, Policy};
+use fairway_policy::{Clause, Explanation, Finding, Mark, Policy};
 
 pub struct Judgement {
     /// With defaults and mutations. For a deletion it is the old object.
@@ -38,7 +38,18 @@ pub enum Bearing {
     Open(String),
 }
 
+impl Ruling {
+    pub fn is_of_same_rule(&self, other: &Self) -> bool {
+        self.policy.id == other.policy.id && self.finding.rule == other.finding.rule
+    }
+}
+
 impl Judgement {
+    /// Whether the settings keep the write from every policy.
+    pub fn is_spared(&self) -> bool {
+        self.routing.iter().any(|clause| clause.mark == Mark::Fails)
+    }
+
     pub fn denials(&self) -> impl Iterator<Item = &Ruling> {
         self.rulings.iter().filter(|ruling| ruling.bearing == Bearing::Denies)
     }

@@ -8,9 +8,13 @@ use std::{
 use fairway_manifest::{Text, Value};
 use fairway_policy::{Address, Answer, ApiPath, Method, Need, World};
 
-/// By group and plural, then by namespace and name.
 #[derive(Default)]
-pub(crate) struct Written(BTreeMap<(Text, Text), BTreeMap<(Text, Text), Stored>>);
+pub(crate) struct Written {
+    /// By group and plural, then by namespace and name.
+    objects: BTreeMap<(Text, Text), BTreeMap<(Text, Text), Stored>>,
+    /// Each new namespace, with the plural of a kind that a generate rule may put there.
+    pub(crate) generated: BTreeSet<(Text, Text)>,
+}
 
 struct Stored {
     step: usize,
@@ -27,18 +31,18 @@ pub(crate) struct Overlay<'a> {
 
 impl Written {
     pub(crate) fn insert(&mut self, kind: (Text, Text), key: (Text, Text), step: usize, object: Value) {
-        self.0.entry(kind).or_default().insert(key, Stored { step, object });
+        self.objects.entry(kind).or_default().insert(key, Stored { step, object });
     }
 
     pub(crate) fn labels_of(&self, namespace: &Text) -> Option<Value> {
-        let namespaces = self.0.get(&(Text::default(), "namespaces".into()))?;
+        let namespaces = self.objects.get(&(Text::default(), "namespaces".into()))?;
         Some(namespaces.get(&(Text::default(), namespace.clone()))?.object.meta("labels").clone())
     }
 }
 
 impl Overlay<'_> {
     fn of_kind(&self, group: &str, plural: &str) -> Option<&BTreeMap<(Text, Text), Stored>> {
-        self.written.0.get(&(group.into(), plural.into()))
+        self.written.objects.get(&(group.into(), plural.into()))
     }
 
     fn get(&self, group: &str, plural: &str, namespace: &str, name: &str) -> Option<Answer> {
@@ -50,37 +54,44 @@ impl Overlay<'_> {
         })
     }
 
-    fn list(&self, list: Value, path: &ApiPath, address: &Address<'_>) -> Value {
-        let Some(written) = self.of_kind(address.group, address.plural) else { return list };
+    /// `None` if it cannot be said which of the written objects the list would hold.
+    fn list(&self, list: Value, path: &ApiPath, address: &Address<'_>) -> Option<Value> {
+        let Some(written) = self.of_kind(address.group, address.plural) else { return Some(list) };
         let is_kept = |item: &&Value| !written.contains_key(&(item.namespace().into(), item.name().into()));
-        let there = written.iter().filter(|((namespace, _), _)| ["", namespace].contains(&address.namespace));
-        let there = there.map(|(_, stored)| stored);
-        self.used.borrow_mut().extend(there.clone().map(|stored| stored.step));
-        let added = there.map(|stored| &stored.object).filter(|one| !one.is_null() && path.selects(one) == Some(true));
-        list.with(&["items"], Value::array(list.field("items").items().iter().filter(is_kept).chain(added)))
+        let mut items: Vec<Value> = list.field("items").items().iter().filter(is_kept).cloned().collect();
+        for (_, Stored { step, object }) in
+            written.iter().filter(|((own, _), _)| ["", own].contains(&address.namespace))
+        {
+            self.used.borrow_mut().insert(*step);
+            items.extend((path.selects(object)? && !object.is_null()).then(|| object.clone()));
+        }
+        Some(list.with(&["items"], items.into()))
+    }
+
+    fn api(&self, need: &Need, path: &ApiPath) -> Option<Answer> {
+        // What may not be read live may not be read from the plan, which has the values of live Secrets.
+        let (live, Some(address)) = (self.live.answer(need)?, path.address()) else { return self.live.answer(need) };
+        match (address.name, live) {
+            _ if self.written.generated.contains(&(address.namespace.into(), address.plural.into())) => None,
+            (Some(name), live) => {
+                Some(self.get(address.group, address.plural, address.namespace, name).unwrap_or(live))
+            }
+            (None, Answer::Found(list)) => self.list(list, path, &address).map(Answer::Found),
+            (None, other) => Some(other),
+        }
     }
 }
 
 impl World for Overlay<'_> {
     fn answer(&self, need: &Need) -> Option<Answer> {
-        let planned = match need {
+        match need {
             Need::NamespaceLabels(name) => match self.get("", "namespaces", "", name) {
                 Some(Answer::Found(namespace)) => Some(Answer::Found(namespace.meta("labels").clone())),
-                _ => None,
+                _ => self.live.answer(need),
             },
-            Need::Api { method: Method::Get, path, .. } => match path.address() {
-                Some(Address { group, plural, namespace, name: Some(name), .. }) => {
-                    self.get(group, plural, namespace, name)
-                }
-                Some(address) => match self.live.answer(need)? {
-                    Answer::Found(list) => Some(Answer::Found(self.list(list, path, &address))),
-                    other => Some(other),
-                },
-                None => None,
-            },
-            _ => None,
-        };
-        planned.or_else(|| self.live.answer(need))
+            Need::Api { method: Method::Get, path, .. } => self.api(need, path),
+            _ => self.live.answer(need),
+        }
     }
 
     fn is_closed(&self) -> bool {

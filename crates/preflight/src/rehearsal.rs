@@ -82,6 +82,15 @@ impl<'a> Rehearsal<'a> {
             self.changes.entry(id).or_default().push(step);
             self.set.take();
         }
+        if subject.kind() == "Namespace" && write.old.is_null() {
+            let set = self.set.get_or_init(|| self.admission.in_force().into());
+            let rules = set.policies().iter().flat_map(|policy| policy.rules.iter());
+            let rules =
+                rules.filter(|rule| rule.targets.iter().any(|target| target.kind.covers(&Gvk::of(subject), "")));
+            let plurals =
+                rules.flat_map(|rule| rule.duty.made_kinds()).map(|made| Gvk::new("", "", &made.kind).likely_plural());
+            self.written.generated.extend(plurals.map(|plural| (subject.name().into(), plural)));
+        }
         let (kind, key) =
             ((Gvk::of(subject).group, write.plural.clone()), (subject.namespace().into(), subject.name().into()));
         self.written.insert(kind, key, step, if is_removal { Value::Null } else { object.clone() });
@@ -92,7 +101,6 @@ impl<'a> Rehearsal<'a> {
         let (set, world) = (self.set.get_or_init(|| self.admission.in_force().into()), self.overlay());
         let mut request = self.request(write);
         let routing = routing::clauses(&request, &self.admission.published.settings, &world);
-        let is_spared = routing.iter().any(|clause| clause.mark == Mark::Fails);
         let mut doubt = routing
             .iter()
             .find(|clause| clause.mark == Mark::Open)
@@ -107,6 +115,7 @@ impl<'a> Rehearsal<'a> {
             review: request.review.clone(),
             namespace_labels: self.written.labels_of(&request.namespace),
         };
+        let is_spared = judgement.is_spared();
         if is_spared && !self.explains {
             return judgement;
         }
@@ -163,11 +172,11 @@ impl<'a> Rehearsal<'a> {
             self.user.is_null() && policy.rule(&finding.rule).is_some_and(|(_, rule)| rule.needs_requester);
         match doubt {
             _ if matches!(finding.effect, Effect::Undecided(_)) => Bearing::Open(finding.message().into_owned()),
+            _ if needs_user => Bearing::Open("it needs to know who writes".to_owned()),
             _ if !has_failed && finding.patched().is_none() => Bearing::Clear,
             _ if !policy.match_conditions.is_empty() => {
                 Bearing::Open("it has matchConditions, which the API server evaluates".to_owned())
             }
-            _ if needs_user => Bearing::Open("it needs to know who writes".to_owned()),
             _ if !has_failed => Bearing::Clear,
             _ if !policy.blocks(finding) => Bearing::Audited,
             Some(doubt) => Bearing::Open(format!("it would deny, but {doubt}")),

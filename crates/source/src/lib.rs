@@ -13,6 +13,7 @@ pub use directory::{Manifest, Rendered};
 pub use folder::render_folder;
 pub use git::Access;
 pub use repository::{Repositories, Repository};
+pub use revision::is_commit;
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{0}")]

@@ -8,7 +8,7 @@ use semver::{Version, VersionReq};
 #[derive(Debug, PartialEq)]
 pub(crate) struct Refs(BTreeMap<String, String>);
 
-pub(crate) fn is_commit(revision: &str) -> bool {
+pub fn is_commit(revision: &str) -> bool {
     revision.len() == 40 && revision.bytes().all(|byte| byte.is_ascii_hexdigit())
 }
 

@@ -16,7 +16,7 @@ use tokio::{
 };
 
 use super::{
-    IDLE, Refusal,
+    Exists, IDLE, Refusal,
     ledger::{Ledger, key},
     roll::Roll,
 };
@@ -41,6 +41,8 @@ struct State {
     batch: Arc<OnceLock<Result<bool, String>>>,
     /// Consistent lists, and when each was asked for.
     lists: HashMap<Need, (Instant, Value)>,
+    /// The UIDs of objects that were denied after they had taken a place.
+    withdrawn: HashSet<Text>,
     used_at: Option<Instant>,
     is_being_tidied: bool,
 }
@@ -58,8 +60,18 @@ pub(super) struct Ticket<'a> {
 }
 
 impl Book {
-    pub(super) fn new(engine: Arc<Engine>, resource: Resource, namespace: Text, roll: Arc<Roll>) -> Arc<Self> {
-        let scope = if namespace.is_empty() { "all".to_owned() } else { format!("in-{namespace}") };
+    pub(super) fn new(
+        engine: Arc<Engine>,
+        resource: Resource,
+        namespace: Text,
+        is_tenant: bool,
+        roll: Arc<Roll>,
+    ) -> Arc<Self> {
+        let scope = if namespace.is_empty() {
+            "all".to_owned()
+        } else {
+            format!("{}-{namespace}", if is_tenant { "own" } else { "in" })
+        };
         let name = format!("{scope}.{}.{}", resource.plural, resource.gvk.group).trim_end_matches('.').to_owned();
         Arc::new(Self { engine, resource, namespace, name, roll, state: Mutex::default() })
     }
@@ -83,6 +95,13 @@ impl Book {
         Ok(Page { book: self, state })
     }
 
+    /// Gives up the place of an object that was denied after all. The next tidying writes that.
+    pub(super) async fn withdraw(self: &Arc<Self>, object: &Value) {
+        if let Ok(mut page) = self.open(None).await {
+            page.state.withdrawn.insert(object.meta("uid").to_text());
+        }
+    }
+
     /// Gives up the places of objects that have come, and of those that no longer can.
     async fn settle(&self, state: &mut State, fresh_since: Option<Instant>) -> Result<(), Error> {
         if state.ledger.as_ref().is_none_or(|known| fresh_since.is_some_and(|since| known.read_at < since)) {
@@ -98,6 +117,7 @@ impl Book {
         for (key, place) in &ledger.places {
             match self.roll.sighting(key, place.object.meta("uid")) {
                 Some(version) => released.push((key.clone(), version)),
+                None if state.withdrawn.contains(place.object.meta("uid").text()) => released.push((key.clone(), 0)),
                 None if place.is_overdue() => {
                     released.push((key.clone(), self.find(key).await?.as_ref().map_or(0, version_of)));
                 }
@@ -142,6 +162,9 @@ impl Book {
             if state.ledger.as_ref().is_some_and(|ledger| ledger.is_changed) {
                 is_sound &= self.write(&mut state).await.is_ok();
             }
+            if !is_sound || state.ledger.is_some() {
+                state.withdrawn.clear();
+            }
             if !is_sound || state.ledger.as_ref().is_some_and(|ledger| ledger.places.is_empty()) {
                 state.is_being_tidied = false;
                 return;
@@ -165,12 +188,11 @@ impl<'a> Page<'a> {
         arrived: Instant,
         may_lag: bool,
     ) -> Result<Value, String> {
-        let (State { ledger: Some(ledger), lists, .. }, Need::Api { path, is_counted, .. }) = (&mut *self.state, need)
-        else {
+        let (State { ledger: Some(ledger), lists, .. }, Need::Api { path, .. }) = (&mut *self.state, need) else {
             return Err("this is no list".to_owned());
         };
         let (book, own) = (self.book, key(&request.subject));
-        let is_counted = *is_counted && !path.query().contains("fieldSelector");
+        let is_counted = is_counted(need);
         let is_pending = |key: &Key, object: &Value| *key != own && path.selects(object) == Some(true);
         if is_counted && may_lag {
             let pending = ledger.places.iter().filter(|(key, place)| is_pending(key, &place.object));
@@ -212,7 +234,7 @@ impl<'a> Page<'a> {
         let may_exist =
             book.roll.has(&own) || ledger.places.contains_key(&own) || listed.any(|item| item.name() == own.1);
         if may_exist && book.find(&own).await.map_err(|error| Refusal::Failed(book.failure(&error)))?.is_some() {
-            return Err(Refusal::Exists(format!("{} \"{}\" already exists", book.resource.plural, own.1)));
+            return Err(Refusal::Exists(Exists(format!("{} \"{}\" already exists", book.resource.plural, own.1))));
         }
         ledger.take(&request.subject, is_counted);
         Ok(Ticket { book, batch: batch.clone() })
@@ -228,6 +250,11 @@ impl Ticket<'_> {
         }
         self.batch.get().cloned().unwrap_or(Ok(false))
     }
+}
+
+/// Whether the names and the labels of the objects are all that it takes.
+pub(super) fn is_counted(need: &Need) -> bool {
+    matches!(need, Need::Api { path, is_counted: true, .. } if !path.query().contains("fieldSelector"))
 }
 
 async fn fetch(engine: &Engine, path: &ApiPath, is_counted: bool) -> Result<Value, String> {

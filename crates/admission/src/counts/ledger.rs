@@ -11,8 +11,9 @@ use tokio::time::Instant;
 /// How long a place is held for an object that does not come. The API server gives a create 34 s, and the rest is for
 /// the clocks of the replicas to differ by.
 pub(super) const HOLD: Duration = Duration::from_secs(40);
-/// Of a larger object only the name and the labels are kept.
+/// The ledger must fit in etcd. Of an object past these, only the name, the labels and short fields are kept.
 const MAX_OBJECT_BYTES: usize = 16 << 10;
+const MAX_WHOLE_OBJECTS: usize = 48;
 
 pub(super) struct Ledger {
     /// What it was read as, unless there is none yet.
@@ -77,8 +78,16 @@ impl Ledger {
             if object.is_secret() { object.without(&["data"]) } else { object }
         };
         let metadata = Value::object(["name", "namespace", "uid", "labels"].map(|key| (key, object.meta(key).clone())));
-        let object = (!is_counted).then(whole).filter(|whole| whole.to_string().len() <= MAX_OBJECT_BYTES);
-        let object = object.unwrap_or_else(|| object! { "metadata": metadata.compact() });
+        let fits = |whole: &Value| self.places.len() < MAX_WHOLE_OBJECTS && whole.to_string().len() <= MAX_OBJECT_BYTES;
+        let outline = || {
+            let fields = object! { "type": object.field("type"), "spec": short_fields(object.field("spec")), "status": short_fields(object.field("status")) };
+            fields.compact().with(&["metadata"], metadata.compact())
+        };
+        let object = if is_counted {
+            object! { "metadata": metadata.compact() }
+        } else {
+            Some(whole()).filter(fits).unwrap_or_else(outline)
+        };
         self.places.insert(key(&object), Place { object, until: Timestamp::now().as_second() + HOLD.as_secs() as i64 });
         self.is_changed = true;
     }
@@ -88,6 +97,18 @@ impl Ledger {
         self.places.remove(key);
         (self.floor, self.is_changed) = (self.floor.max(version), true);
     }
+}
+
+/// Those that a field selector can name.
+fn short_fields(map: &Value) -> Value {
+    let is_short = |value: &Value| value.items().is_empty() && value.entries().is_empty() && value.text().len() <= 256;
+    Value::object(
+        map.entries()
+            .iter()
+            .filter(|entry| is_short(&entry.value))
+            .take(32)
+            .map(|entry| (entry.key.clone(), entry.value.clone())),
+    )
 }
 
 impl Place {

@@ -30,6 +30,9 @@ pub(super) fn remarks(destination: &Destination<'_>) -> Vec<Remark> {
             let level = if problem.severity == Severity::Error { Level::Violation } else { Level::Lint };
             remarks.push(remark(level, &problem.path, problem.to_string()));
         }
+        remarks.extend(
+            dead_names(source, destination).into_iter().map(|(path, message)| remark(Level::Lint, &path, message)),
+        );
         for (position, rule, message) in system_reaches(source, destination) {
             let path = Path::default().key("spec").key("rules").index(position).key("match");
             remarks.push(Remark { rule: rule.name.clone(), ..remark(Level::Lint, &path, message) });
@@ -39,8 +42,6 @@ pub(super) fn remarks(destination: &Destination<'_>) -> Vec<Remark> {
         let is_unbuilt = matches!(&*id.group, "policies.kyverno.io" | "json.kyverno.io")
             || id.kind.ends_with("AdmissionPolicy")
             || id.is(crate::estate::ARGO, "ApplicationSet");
-        let is_misnamed =
-            matches!(&*id.kind, "ClusterPolicy" | "Policy" | "Application" | "AppProject") && !id.group.contains('.');
         let remark = |level: Level, message: String| Remark {
             level,
             place: object.place.clone(),
@@ -52,10 +53,33 @@ pub(super) fn remarks(destination: &Destination<'_>) -> Vec<Remark> {
             is_unbuilt
                 .then(|| remark(Level::NotChecked, format!("the kind {} is not supported by Fairway yet", id.kind))),
         );
-        let version = object.value.field("apiVersion");
-        remarks.extend(is_misnamed.then(|| remark(Level::Error, format!("there is no kind {} in {version}", id.kind))));
     }
     remarks
+}
+
+/// The kinds, policies and rules that it names, and that there cannot be or are not.
+fn dead_names(source: &Source, destination: &Destination<'_>) -> Vec<(Path, String)> {
+    let (spec, mut found) = (Path::default().key("spec"), Vec::new());
+    let rules = source.policy.iter().flat_map(|policy| policy.rules.iter().enumerate());
+    for (position, rule) in rules.take(source.object.value.at(&["spec", "rules"]).items().len()) {
+        let lower = rule.targets.iter().filter(|target| target.kind.kind.starts_with(char::is_lowercase));
+        let message = |target: &Target| format!("`{}` can never apply: a kind begins with a capital", target.kind);
+        found.extend(lower.map(|target| (spec.key("rules").index(position).key("match"), message(target))));
+    }
+    let policies = || destination.sources.iter().filter_map(|source| source.policy.as_deref());
+    for (position, entry) in source.object.value.at(&["spec", "exceptions"]).items().iter().enumerate() {
+        let (path, id) = (spec.key("exceptions").index(position), entry.field("policyName").text());
+        let Some(policy) = policies().find(|policy| policy.id == id) else {
+            found.push((path, format!("no policy {id} is known")));
+            continue;
+        };
+        let is_there = |name: &str| {
+            name.starts_with("autogen-") || policy.rules.iter().any(|rule| wildcard::matches(name, &rule.name))
+        };
+        let missing = entry.field("ruleNames").texts().filter(|name| !is_there(name));
+        found.extend(missing.map(|name| (path.key("ruleNames"), format!("the policy {id} has no rule {name}"))));
+    }
+    found
 }
 
 /// The written rules that would deny Kubernetes' own controllers in a system namespace.
@@ -88,7 +112,8 @@ fn system_reaches<'a>(source: &'a Source, destination: &Destination<'_>) -> Vec<
 fn reaches(policy: &Policy, rule: &Rule, target: &Target, namespace: &str, destination: &Destination<'_>) -> bool {
     let or = |part: &str, default: &str| if wildcard::is_pattern(part) { default.to_owned() } else { part.to_owned() };
     let gvk = Gvk::new(&or(&target.kind.group, ""), &or(&target.kind.version, "v1"), &or(&target.kind.kind, "Pod"));
-    let is_outside = is_builtin_cluster_scoped(&gvk)
+    let is_outside = gvk.kind.starts_with(char::is_lowercase)
+        || is_builtin_cluster_scoped(&gvk)
         || gvk.kind.starts_with("Cluster")
         || gvk.kind.ends_with("Class")
         || gvk.kind == "CustomResourceDefinition";

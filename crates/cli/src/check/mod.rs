@@ -1,5 +1,6 @@
 //! `fairway check`: what tenancy or a policy would refuse, found with no cluster.
 
+mod files;
 mod lint;
 mod output;
 mod plan;
@@ -7,20 +8,21 @@ mod plan;
 use std::{
     collections::{BTreeMap, HashSet},
     io::{BufWriter, Write},
-    path::{Path, PathBuf},
+    path::PathBuf,
     process::ExitCode,
+    sync::atomic::AtomicUsize,
 };
 
 use anyhow::ensure;
-use fairway_gitops::{Id, Setup};
-use fairway_manifest::Text;
+use fairway_gitops::{IN_CLUSTER, Id, Setup, plan::namespace_target};
+use fairway_manifest::{Gvk, Text};
 use rayon::prelude::*;
 
 use crate::{
     deliveries::{self, Delivery, Renderer},
     destination::Destination,
     estate::{self, Estate},
-    input::{self, Place},
+    input::{Located, Place},
 };
 
 #[derive(clap::Args)]
@@ -62,26 +64,33 @@ enum Level {
     Audit,
     NotChecked,
     Lint,
+    /// An exception has spared it. This never fails a run.
+    Exempt,
 }
 
+#[derive(Default)]
 struct Report {
     remarks: Vec<Remark>,
     /// Those of the Applications.
     names: Vec<String>,
     objects: usize,
     policies: usize,
+    /// How many objects in the paths no Application delivers, and how many the settings keep from the policies.
+    undelivered: usize,
+    spared: usize,
 }
 
 pub fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
-    let files = estate::read_files(&arguments.paths)?;
-    let (objects, remote) = (input::objects_in(&files)?, arguments.estate.connect(false)?);
-    let mut estate = Estate::new(files, objects, remote, arguments.deliveries.namespace.as_deref())?;
+    let files = files::Files::read(&arguments.paths)?;
+    let mut estate =
+        Estate::new(&files.objects, arguments.estate.connect(false)?, arguments.deliveries.namespace.as_deref())?;
     estate.read_setup()?;
     let is_listed = estate.remote.is_some() && !estate.listed_namespaces().is_empty();
     estate.enabled = arguments.deliveries.application_namespaces.clone().or((!is_listed).then(|| "*".to_owned()));
     let deliveries = Renderer::new(&arguments.deliveries).render_all(&mut estate)?;
-    forget_rendered_files(&mut estate, &deliveries);
-    let report = judge(&estate, &deliveries, arguments);
+    let mut remarks = files.remarks(&mut estate, deliveries.is_empty());
+    remarks.extend(files::sort_out(&mut estate, &deliveries));
+    let report = judge(&estate, &deliveries, remarks, arguments);
     ensure!(
         !report.names.is_empty() || !report.remarks.is_empty() || report.policies > 0,
         "there is no Application and no policy in the paths, so there is nothing to check"
@@ -92,58 +101,65 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
     Ok(ExitCode::from(match report.remarks.first().map(|remark| remark.level) {
         Some(Level::Error) => 2,
         Some(Level::Violation) => 1,
-        Some(_) if arguments.strict => 1,
+        Some(level) if arguments.strict && level != Level::Exempt => 1,
         _ => 0,
     }))
 }
 
-/// A file that an Application reads counts where that delivers it, and only if its project allows that.
-fn forget_rendered_files(estate: &mut Estate, deliveries: &[Delivery]) {
-    let real = |name: &&str| Path::new(name).canonicalize().ok();
-    let targets = deliveries.iter().flat_map(|delivery| &delivery.targets);
-    let rendered: HashSet<&str> = targets.map(|target| &*target.object.place.file).collect();
-    let given: HashSet<&str> = estate.objects.values().map(|object| &*object.place.file).collect();
-    let rendered: HashSet<PathBuf> = rendered.iter().filter_map(real).collect();
-    let both: HashSet<String> = given
-        .into_iter()
-        .filter(|name| real(name).is_some_and(|real| rendered.contains(&real)))
-        .map(str::to_owned)
-        .collect();
-    estate.objects.retain(|id, object| {
-        id.is(estate::ARGO, "AppProject") || id.name.starts_with("argocd-") || !both.contains(&*object.place.file)
-    });
-}
-
-fn judge(estate: &Estate, deliveries: &[Delivery], arguments: &Arguments) -> Report {
-    let controller = format!("system:serviceaccount:{}:fairway-gitops-controller", estate.home);
-    let user = arguments.estate.user(Some(&controller)).unwrap_or_default();
-    let mut clusters: BTreeMap<&str, Vec<&Delivery>> = BTreeMap::new();
+fn judge(estate: &Estate, deliveries: &[Delivery], mut remarks: Vec<Remark>, arguments: &Arguments) -> Report {
+    let user = arguments.estate.user(Some(&estate.controller())).unwrap_or_default();
+    // Beside Applications, other files may be patches or samples. What sets up tenancy is applied by some means.
+    let is_judged = |object: &&Located| {
+        deliveries.is_empty() || matches!(object.value.kind(), "Application" | "AppProject" | "Namespace")
+    };
+    let (loose, others): (Vec<&Located>, Vec<&Located>) = estate.written.iter().partition(is_judged);
+    let mut clusters: BTreeMap<&str, Vec<&Delivery>> = BTreeMap::from([(IN_CLUSTER, Vec::new())]);
     deliveries.iter().for_each(|delivery| clusters.entry(&delivery.cluster).or_default().push(delivery));
-    if deliveries.is_empty() {
-        clusters.insert("", Vec::new());
-    }
-    let (mut remarks, mut objects, mut policies) = (Vec::new(), 0, HashSet::new());
-    for own in clusters.values() {
-        let destination =
-            Destination::new(estate, own.iter().flat_map(|delivery| delivery.delivered()), &arguments.estate);
-        let judge = plan::Judge { estate, destination: &destination, user: &user };
+    let (mut policies, mut unguarded, spared) = (HashSet::new(), Vec::new(), AtomicUsize::new(0));
+    for (cluster, own) in &clusters {
+        let is_managed = |one: &&&Delivery| {
+            one.namespace == Some(Ok(())) && !one.application.value.at(&plan::NAMESPACE_METADATA).is_null()
+        };
+        let managed =
+            own.iter().filter(is_managed).map(|delivery| namespace_target(&delivery.application.value)).collect();
+        let delivered = own.iter().flat_map(|delivery| delivery.delivered());
+        let destination = Destination::new(estate, delivered, &arguments.estate).with_namespaces(managed, &user);
+        let judge = plan::Judge { estate, destination: &destination, user: &user, spared: &spared };
         remarks.par_extend(own.par_iter().flat_map_iter(|delivery| judge.delivery(delivery)));
-        objects += own.iter().map(|delivery| delivery.targets.len()).sum::<usize>();
-        if deliveries.is_empty() {
-            let loose: Vec<_> = estate.objects.values().filter(|object| !object.place.file.is_empty()).collect();
-            objects += loose.len();
-            remarks.par_extend(loose.into_par_iter().flat_map_iter(|object| judge.loose(object)));
+        if *cluster == IN_CLUSTER {
+            remarks.par_extend(loose.par_iter().flat_map_iter(|object| judge.loose(object)));
         }
         remarks.extend(lint::remarks(&destination));
-        policies.extend(
-            destination
-                .sources
-                .iter()
-                .filter(|source| source.policy.is_some())
-                .map(|source| Id::of(&source.object.value)),
-        );
+        let mut known = destination.sources.iter().filter(|source| source.policy.is_some()).peekable();
+        if known.peek().is_none() {
+            unguarded.extend(
+                own.iter().filter(|delivery| delivery.delivered().any(|object| object.value.kind() != "Application")),
+            );
+        }
+        policies.extend(known.map(|source| Id::of(&source.object.value)));
     }
+    remarks.extend(unguarded.into_iter().filter(|_| !policies.is_empty()).map(|delivery: &&Delivery| Remark {
+        level: Level::NotChecked,
+        place: delivery.place_of(&["spec", "destination"]),
+        message: format!("no policy is known for the cluster {}: they are all delivered to others", delivery.cluster),
+        application: delivery.name(),
+        ..Remark::default()
+    }));
     remarks.sort();
     remarks.dedup();
-    Report { remarks, names: deliveries.iter().map(Delivery::name).collect(), objects, policies: policies.len() }
+    Report {
+        remarks,
+        names: deliveries.iter().map(Delivery::name).collect(),
+        objects: if deliveries.is_empty() {
+            loose.iter().filter(|one| Gvk::of(&one.value).group != "kyverno.io").count()
+        } else {
+            deliveries.iter().map(|delivery| delivery.targets.len()).sum()
+        },
+        policies: policies.len(),
+        undelivered: others
+            .iter()
+            .filter(|one| Gvk::of(&one.value).group != "kyverno.io" && one.value.namespace() != estate.home)
+            .count(),
+        spared: spared.into_inner(),
+    }
 }

@@ -40,7 +40,7 @@ pub(super) fn print(out: &mut impl Write, report: &Report, estate: &Estate, argu
 }
 
 impl Level {
-    const ALL: [Self; 5] = [Self::Violation, Self::Audit, Self::NotChecked, Self::Lint, Self::Error];
+    const ALL: [Self; 6] = [Self::Violation, Self::Audit, Self::NotChecked, Self::Lint, Self::Exempt, Self::Error];
 
     fn name(self) -> &'static str {
         match self {
@@ -49,6 +49,7 @@ impl Level {
             Self::Audit => "audit",
             Self::NotChecked => "not checked",
             Self::Lint => "lint",
+            Self::Exempt => "exempt",
         }
     }
 }
@@ -82,12 +83,15 @@ impl Report {
 /// The worst comes last, where a terminal leaves it in view. What is not checked for one reason is told once.
 fn text(out: &mut impl Write, report: &Report, estate: &Estate) -> io::Result<()> {
     let mut alike: HashMap<(String, &str), usize> = HashMap::new();
-    let unchecked = report.remarks.iter().filter(|remark| remark.level == Level::NotChecked);
+    let unchecked = report.remarks.iter().filter(|remark| matches!(remark.level, Level::NotChecked | Level::Exempt));
     unchecked.for_each(|remark| *alike.entry((remark.code(), &remark.message)).or_default() += 1);
     let mut files: HashMap<&str, Vec<String>> = HashMap::new();
     for remark in report.remarks.chunk_by(|a, b| a.level == b.level).rev().flatten() {
-        let count =
-            if remark.level == Level::NotChecked { alike.remove(&(remark.code(), &remark.message)) } else { Some(1) };
+        let count = if matches!(remark.level, Level::NotChecked | Level::Exempt) {
+            alike.remove(&(remark.code(), &remark.message))
+        } else {
+            Some(1)
+        };
         let Some(count) = count else { continue };
         writeln!(out, "{}[{}]: {}", remark.level.name(), plain(&remark.code()), plain(&remark.message))?;
         writeln!(out, "    --> {}", plain(&remark.place.to_string()))?;
@@ -99,7 +103,17 @@ fn text(out: &mut impl Write, report: &Report, estate: &Estate) -> io::Result<()
             )?;
         }
         let others = if count > 1 { format!(", and {} more", count - 1) } else { String::new() };
-        writeln!(out, "     = {}{others}\n", plain(&remark.subject()))?;
+        if !remark.subject().is_empty() {
+            writeln!(out, "     = {}{others}", plain(&remark.subject()))?;
+        }
+        writeln!(out)?;
+    }
+    for (count, reason) in
+        [(report.undelivered, "no Application delivers them"), (report.spared, "admission's settings skip them")]
+    {
+        if count > 0 {
+            writeln!(out, "Objects that are not judged, since {reason}: {count}")?;
+        }
     }
     let counted = |count: usize, one: &str, many: &str| format!("{count} {}", if count == 1 { one } else { many });
     let found = Level::ALL
@@ -107,7 +121,7 @@ fn text(out: &mut impl Write, report: &Report, estate: &Estate) -> io::Result<()
         .into_iter()
         .filter(|(level, count)| *count > 0 || *level == Level::Violation);
     let found = found.map(|(level, count)| match level {
-        Level::NotChecked => format!("{count} not checked"),
+        Level::NotChecked | Level::Exempt => format!("{count} {}", level.name()),
         Level::Audit => counted(count, "failed Audit rule", "failed Audit rules"),
         _ => counted(count, level.name(), &format!("{}s", level.name())),
     });
@@ -151,8 +165,7 @@ fn json(report: &Report) -> Value {
         fields.compact()
     };
     let counts = Level::ALL.map(|level| (level.name().replace(' ', "-"), report.count(level).into()));
-    let summary =
-        object! { "applications": report.names.len(), "objects": report.objects, "policies": report.policies };
+    let summary = object! { "applications": report.names.len(), "objects": report.objects, "policies": report.policies, "undelivered": report.undelivered, "skipped": report.spared };
     object! { "findings": Value::array(report.remarks.iter().map(finding)), "summary": summary.merged(&Value::object(counts)) }
 }
 
@@ -161,7 +174,7 @@ fn sarif(report: &Report) -> Value {
         let level = match remark.level {
             Level::Error | Level::Violation => "error",
             Level::Audit | Level::Lint => "warning",
-            Level::NotChecked => "note",
+            Level::NotChecked | Level::Exempt => "note",
         };
         let location = object! {
             "artifactLocation": object! { "uri": utf8_percent_encode(&remark.place.file, URI).to_string() },
@@ -195,7 +208,7 @@ fn junit(out: &mut impl Write, report: &Report, is_strict: bool) -> io::Result<(
     let tag = |remark: &Remark| match remark.level {
         Level::Error => "error",
         Level::Violation => "failure",
-        _ if is_strict => "failure",
+        level if is_strict && level != Level::Exempt => "failure",
         _ => "skipped",
     };
     let mut suites: BTreeMap<&str, Vec<&Remark>> =

@@ -1,21 +1,32 @@
 //! The remarks on one Application: those of tenancy, then those of the policies on each write.
 
+use std::sync::atomic::{AtomicUsize, Ordering};
+
 use fairway_gitops::{
-    Difference, Id, Setup, applied_form, may_remove,
+    Difference, IN_CLUSTER, Id, Setup, applied_form, may_remove,
     plan::{Turn, namespace_target},
     was_last_applied,
 };
 use fairway_manifest::{Gvk, Value};
 use fairway_policy::Mark;
-use fairway_preflight::{Bearing, Rehearsal, Write};
+use fairway_preflight::{Bearing, Rehearsal, Ruling, Write};
 
 use super::{Level, Remark};
-use crate::{deliveries::Delivery, destination::Destination, estate::Estate, input::Located};
+use crate::{
+    deliveries::Delivery,
+    destination::{Destination, is_for_updates},
+    estate::Estate,
+    input::Located,
+};
+
+pub(super) const NAMESPACE_METADATA: [&str; 3] = ["spec", "syncPolicy", "managedNamespaceMetadata"];
 
 pub(super) struct Judge<'a> {
     pub(super) estate: &'a Estate,
     pub(super) destination: &'a Destination<'a>,
     pub(super) user: &'a Value,
+    /// Counts the writes that the settings keep from the policies.
+    pub(super) spared: &'a AtomicUsize,
 }
 
 struct Step {
@@ -43,6 +54,19 @@ impl Judge<'_> {
                 ..own.clone()
             }));
         }
+        let is_child = |object: &&Located| {
+            delivery.cluster != IN_CLUSTER && Id::of(&object.value).is(crate::estate::ARGO, "Application")
+        };
+        remarks.extend(
+            delivery.delivered().filter(is_child).map(|child| Remark {
+                level: Level::NotChecked,
+                place: child.place.clone(),
+                message: "an Application in another cluster is for the controller there: check it in a run of its own"
+                    .to_owned(),
+                object: Id::of(&child.value).to_string(),
+                ..Remark::default()
+            }),
+        );
         let steps = delivery
             .failure
             .clone()
@@ -53,7 +77,7 @@ impl Judge<'_> {
                 steps
                     .iter()
                     .enumerate()
-                    .for_each(|(position, step)| judge(&mut rehearsal, position, step, &mut remarks));
+                    .for_each(|(position, step)| self.judge(&mut rehearsal, position, step, &mut remarks));
             }
             Err(message) => remarks.push(Remark { level: Level::Error, message, ..own }),
         }
@@ -65,9 +89,9 @@ impl Judge<'_> {
         let mut remarks = Vec::new();
         let target = fairway_gitops::secrets::with_data(&object.value).map_err(anyhow::Error::msg);
         match target.and_then(|target| self.step(object, &target)) {
-            Ok(step) => {
-                step.iter().for_each(|step| judge(&mut self.destination.rehearsal(self.user), 0, step, &mut remarks))
-            }
+            Ok(step) => step
+                .iter()
+                .for_each(|step| self.judge(&mut self.destination.rehearsal(self.user), 0, step, &mut remarks)),
             Err(error) => remarks.push(Remark {
                 level: Level::Error,
                 place: object.place.clone(),
@@ -76,6 +100,46 @@ impl Judge<'_> {
             }),
         }
         remarks
+    }
+
+    fn judge(&self, rehearsal: &mut Rehearsal<'_>, position: usize, step: &Step, remarks: &mut Vec<Remark>) {
+        let judgement = rehearsal.judge(&step.write);
+        self.spared.fetch_add(
+            usize::from(judgement.is_spared() && Gvk::of(&judgement.object).group != crate::estate::ARGO),
+            Ordering::Relaxed,
+        );
+        let about = |ruling: &Ruling, remark: Remark| Remark {
+            policy: ruling.policy.id.clone(),
+            rule: ruling.finding.rule.clone(),
+            ..remark
+        };
+        for ruling in &judgement.rulings {
+            let mut remark = match &ruling.bearing {
+                Bearing::Clear if ruling.finding.properties.get("exceptions").is_none() => continue,
+                Bearing::Clear => step.remark(Level::Exempt, judgement.message(ruling)),
+                Bearing::Denies => step.remark(Level::Violation, judgement.message(ruling)),
+                Bearing::Audited => step.remark(Level::Audit, judgement.message(ruling)),
+                Bearing::Open(reason) => step.remark(Level::NotChecked, reason.clone()),
+            };
+            remark.place.line = judgement.line_in(&step.source.value, ruling).unwrap_or(remark.place.line);
+            remarks.push(about(ruling, remark));
+        }
+        if self.estate.remote.is_none() && self.destination.has_update_rules {
+            let update = rehearsal.judge(&Write { old: judgement.object.clone(), ..step.write.clone() });
+            let rulings = update.rulings.iter().filter(|ruling| {
+                ruling.policy.rule(&ruling.finding.rule).is_some_and(|(_, rule)| is_for_updates(rule))
+            });
+            remarks.extend(rulings.map(|ruling| {
+                about(
+                    ruling,
+                    step.remark(Level::NotChecked, "it judges only updates, and needs the live object".to_owned()),
+                )
+            }));
+        }
+        // The policies that it brings are in force from the start.
+        if !step.is_doubtful && (step.write.object.is_null() || Gvk::of(&step.write.object).group != "kyverno.io") {
+            rehearsal.record(position, &step.write, &judgement.object);
+        }
     }
 
     fn live(&self, gvk: &Gvk, id: &Id) -> anyhow::Result<Value> {
@@ -116,7 +180,7 @@ impl Judge<'_> {
         }
         steps.sort_by_cached_key(|Step { write, .. }| match &write.object {
             Value::Null => Turn::of_prune(write.old.kind()),
-            object => Turn::of_write(object, true, false),
+            object => Turn::of_write(object, &write.old, true, false),
         });
         Ok(steps)
     }
@@ -126,7 +190,7 @@ impl Judge<'_> {
         let (Some(permission), target) = (&delivery.namespace, namespace_target(&delivery.application.value)) else {
             return Ok(None);
         };
-        let (id, keys) = (Id::of(&target), ["spec", "syncPolicy", "managedNamespaceMetadata"]);
+        let (id, keys) = (Id::of(&target), NAMESPACE_METADATA);
         let has_metadata = !delivery.application.value.at(&keys).is_null();
         let written = self.destination.objects.get(&id).map(|namespace| namespace.value.clone());
         let old =
@@ -158,23 +222,5 @@ impl Step {
             object: Id::of(self.write.subject()).to_string(),
             ..Remark::default()
         }
-    }
-}
-
-fn judge(rehearsal: &mut Rehearsal<'_>, position: usize, step: &Step, remarks: &mut Vec<Remark>) {
-    let judgement = rehearsal.judge(&step.write);
-    for ruling in &judgement.rulings {
-        let mut remark = match &ruling.bearing {
-            Bearing::Clear => continue,
-            Bearing::Denies => step.remark(Level::Violation, judgement.message(ruling)),
-            Bearing::Audited => step.remark(Level::Audit, judgement.message(ruling)),
-            Bearing::Open(reason) => step.remark(Level::NotChecked, reason.clone()),
-        };
-        remark.place.line = judgement.line_in(&step.source.value, ruling).unwrap_or(remark.place.line);
-        remarks.push(Remark { policy: ruling.policy.id.clone(), rule: ruling.finding.rule.clone(), ..remark });
-    }
-    // The policies that it brings are in force from the start.
-    if !step.is_doubtful && (step.write.object.is_null() || Gvk::of(&step.write.object).group != "kyverno.io") {
-        rehearsal.record(position, &step.write, &judgement.object);
     }
 }

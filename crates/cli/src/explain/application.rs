@@ -11,7 +11,7 @@ use super::Account;
 use crate::{
     deliveries::{self, Delivery, Renderer},
     estate::{self, ARGO, Estate},
-    input::{self, Located, Place},
+    input::{Located, Place},
 };
 
 #[derive(clap::Args)]
@@ -30,9 +30,9 @@ pub(super) struct Arguments {
 }
 
 pub(super) fn explain(arguments: &Arguments) -> anyhow::Result<Account> {
-    let files = estate::read_files(&arguments.paths)?;
-    let (objects, remote) = (input::objects_in(&files)?, arguments.estate.connect(arguments.paths.is_empty())?);
-    let mut estate = Estate::new(files, objects, remote, arguments.deliveries.namespace.as_deref())?;
+    let (objects, remote) =
+        (estate::read_objects(&arguments.paths)?, arguments.estate.connect(arguments.paths.is_empty())?);
+    let mut estate = Estate::new(&objects, remote, arguments.deliveries.namespace.as_deref())?;
     estate.read_setup()?;
     let (namespace, name) = arguments.name.split_once('/').unwrap_or((&estate.home, &arguments.name));
     let id = Id { group: ARGO.into(), kind: "Application".into(), namespace: namespace.into(), name: name.into() };
@@ -47,8 +47,18 @@ pub(super) fn explain(arguments: &Arguments) -> anyhow::Result<Account> {
     let assumed = if estate.remote.is_none() { Some("*") } else { is_served.then_some(&*id.namespace) };
     let assumed = assumed.filter(|_| estate.listed_namespaces().is_empty()).map(str::to_owned);
     estate.enabled = arguments.deliveries.application_namespaces.clone().or(assumed);
-    let application = estate.objects.get(&id).cloned().or(live).with_context(|| format!("there is no {id}"))?;
-    let delivery = Renderer::new(&arguments.deliveries).render(&estate, &application);
+    let renderer = Renderer::new(&arguments.deliveries);
+    let delivery = match estate.objects.get(&id).cloned().or(live) {
+        Some(application) if estate.project_of(&application.value).is_ok() || estate.written.is_empty() => {
+            Some(renderer.render(&estate, &application))
+        }
+        // It, or its project, may be one that another Application delivers.
+        known => {
+            estate.written.extend(known);
+            renderer.render_all(&mut estate)?.into_iter().find(|delivery| Id::of(&delivery.application.value) == id)
+        }
+    };
+    let delivery = delivery.with_context(|| format!("there is no {id}"))?;
 
     let mut clauses: Vec<Clause> = delivery.gates.iter().map(|gate| gate.clause.clone()).collect();
     let mut reasons: Vec<String> =
@@ -62,6 +72,7 @@ pub(super) fn explain(arguments: &Arguments) -> anyhow::Result<Account> {
     } else {
         "admitted"
     };
+    reasons.extend((verdict == "admitted").then(|| "by tenancy; `fairway check` also asks the policies".to_owned()));
     Ok(Account { subject: format!("Application {}", delivery.name()), clauses, verdict, reasons })
 }
 

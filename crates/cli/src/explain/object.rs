@@ -12,7 +12,7 @@ use super::Account;
 use crate::{
     destination::{Destination, Source},
     estate::{self, Estate},
-    input::{self, Located, Place},
+    input::{Located, Place},
     judge,
     remote::Remote,
 };
@@ -51,19 +51,15 @@ pub(super) fn explain(arguments: &Arguments) -> anyhow::Result<Vec<Account>> {
     let (live, given): (Vec<&PathBuf>, Vec<&PathBuf>) =
         arguments.paths.iter().chain(&arguments.resource).partition(is_live);
     let read = |wanted: &[PathBuf]| {
-        input::objects_in(&estate::read_files(
-            &wanted.iter().filter(|path| given.contains(path)).cloned().collect::<Vec<PathBuf>>(),
-        )?)
+        estate::read_objects(&wanted.iter().filter(|path| given.contains(path)).cloned().collect::<Vec<PathBuf>>())
     };
     let (mut objects, mut subjects) = (read(&arguments.paths)?, read(&arguments.resource)?);
     let has_policies = objects.iter().any(|object| is_policy(&object.value));
     let remote = arguments.estate.connect(!live.is_empty() || !has_policies);
-    let remote = remote.with_context(|| {
-        if live.is_empty() && !has_policies {
-            "there is no policy in the paths, and no cluster to read them from"
-        } else {
-            "cannot read the cluster"
-        }
+    let remote = remote.with_context(|| match live.first() {
+        Some(name) => format!("{} is no file, and there is no cluster to find it in", name.display()),
+        None if has_policies => "cannot read the cluster".to_owned(),
+        None => "there is no policy in the paths, and no cluster to read them from".to_owned(),
     })?;
     for (name, remote) in live.iter().zip(std::iter::repeat(remote.as_ref()).flatten()) {
         subjects.push(Located {
@@ -72,7 +68,9 @@ pub(super) fn explain(arguments: &Arguments) -> anyhow::Result<Vec<Account>> {
         });
     }
     if subjects.is_empty() {
-        let candidates = objects.iter().filter(|object| !is_policy(&object.value) && !is_exception(&object.value));
+        let candidates = objects.iter().filter(|object| {
+            object.value.given("metadata").is_some() && !is_policy(&object.value) && !is_exception(&object.value)
+        });
         let is_only_surroundings = candidates.clone().all(|object| SURROUNDINGS.contains(&object.value.kind()));
         subjects = candidates
             .filter(|object| is_only_surroundings || !SURROUNDINGS.contains(&object.value.kind()))
@@ -86,17 +84,18 @@ pub(super) fn explain(arguments: &Arguments) -> anyhow::Result<Vec<Account>> {
         .for_each(|policy| {
             policy.value = policy.value.with(&["metadata", "namespace"], arguments.namespace.as_str().into());
         });
-    let estate = Estate::new(Vec::new(), objects, remote, Some("kyverno"))?;
-    let destination = Destination::new(&estate, std::iter::empty(), &arguments.estate);
+    let estate = Estate::new(&objects, remote, Some("kyverno"))?;
+    let own =
+        || estate.remote.as_ref().map_or(Ok(Value::Null), |remote| remote.runtime.block_on(remote.cluster.identity()));
+    let user = arguments.estate.user(None).map_or_else(own, Ok)?;
+    let destination =
+        Destination::new(&estate, std::iter::empty(), &arguments.estate).with_namespaces(Vec::new(), &user);
     for name in &arguments.policy {
         ensure!(
             destination.sources.iter().flat_map(|source| &source.policy).any(|policy| is_named(policy, name)),
             "there is no policy {name}"
         );
     }
-    let own =
-        || estate.remote.as_ref().map_or(Ok(Value::Null), |remote| remote.runtime.block_on(remote.cluster.identity()));
-    let user = arguments.estate.user(None).map_or_else(own, Ok)?;
     let mut rehearsal = destination.rehearsal(&user);
     rehearsal.explains = true;
     let account = |subject: Located| {
@@ -182,7 +181,10 @@ fn account(
             },
         );
     }
-    let is_spared = routing.iter().any(|clause| clause.mark == Mark::Fails);
+    if write.operation() == Operation::Update && write.subresource.is_empty() && write.old.meta("uid").is_null() {
+        routing.push(Clause::new(Mark::Plain, "there is no live object, so the old one is taken to be the same"));
+    }
+    let is_spared = judgement.is_spared();
     let mut clauses = vec![Clause::new(!is_spared, "the request reaches the policies").with_parts(routing)];
     for source in &destination.sources {
         let Some(policy) = source.policy.as_deref() else { continue };

@@ -121,7 +121,7 @@ fn tenancy_is_that_of_the_controller() {
     for (arguments, expected) in [
         ("examples/gitops", "clusterResourceWhitelist\n    --> shop/role.yaml:1"),
         ("examples/gitops --application-namespaces other-*", "namespace 'team-shop' is not permitted"),
-        ("source.yaml", "sourceNamespaces\n    --> source.yaml:26"),
+        ("source.yaml", "sourceNamespaces (the control namespace is kyverno)\n    --> source.yaml:26"),
         ("repo.yaml", "add it to the project's sourceRepos"),
         ("place.yaml", "namespace 'prod' are not permitted"),
         ("alias.yaml", "not checked[input]: the project knows the cluster by its other name"),
@@ -161,7 +161,7 @@ spec: {exceptions: [{policyName: limit-replicas, ruleNames: ['*']}], match: {any
     // The project refuses the exception, so it exempts nothing, even when its file is among the paths.
     for paths in ["root.yaml", "root.yaml root rules shop chart"] {
         folder.check(
-            &format!("check {paths} --repo {URL}=."),
+            &format!("check {paths} --namespace kyverno --repo {URL}=."),
             1,
             &["shop/web.yaml:6", "3 Applications", "2 violations"],
         );
@@ -200,7 +200,7 @@ fn what_cannot_be_checked_is_no_pass() {
     }
     folder.check("check missing.yaml", 2, &["cannot read missing.yaml"]);
     folder.check("check outside.yaml", 2, &["nothing to check"]);
-    folder.check("check unnamed.yaml outside.yaml", 2, &["there is no kind ClusterPolicy"]);
+    folder.check("check unnamed.yaml outside.yaml", 2, &["a policy needs `apiVersion: kyverno.io/v1`"]);
 }
 
 #[test]
@@ -217,5 +217,53 @@ fn no_value_of_a_secret_is_shown() {
     for (command, code) in [("check", 1), ("explain", 0)] {
         let run = folder.check(&format!("{command} policy.yaml secret.yaml"), code, &["++++"]);
         assert!(!run.stdout.contains("sesame") && !run.stdout.contains("c2VzYW1l"), "{}", run.stdout);
+    }
+}
+
+#[test]
+fn nothing_in_a_monorepo_hides_a_violation() {
+    let (bad, limit) = (example("resources/bad-deployment.yaml"), example("policies/limit-replicas.yaml"));
+    let app = |name: &str, cluster: &str| {
+        application(name, "project: default")
+            .replace("name: in-cluster, namespace: kyverno", &format!("name: {cluster}, namespace: web"))
+    };
+    let labels =
+        policy("labels", "kinds: [Namespace]", "mutate: {patchStrategicMerge: {metadata: {labels: {closed: 'yes'}}}}")
+            + &policy(
+                "closed",
+                "kinds: [Deployment], namespaceSelector: {matchLabels: {closed: 'yes'}}",
+                "validate: {deny: {}}",
+            )
+            + "---\napiVersion: v1\nkind: Namespace\nmetadata: {name: web}";
+    let folder = Folder::with(&[
+        ("bad/web.yaml", &bad),
+        ("good/web.yaml", &bad.replace("replicas: 8", "replicas: 1")),
+        ("rules/limit.yaml", &limit),
+        ("apps/a.yaml", &app("bad", "in-cluster")),
+        ("apps/b.yaml", &app("bad", "in-cluster").replace("path: bad", "path: good")),
+        ("apps/audit.yaml", "apiVersion: audit.k8s.io/v1\nkind: Policy\nrules: []"),
+        ("apps/template.yaml", "{{ range .a }}"),
+        ("far.yaml", &(app("rules", "in-cluster") + &app("bad", "far"))),
+        ("lenient.yaml", &limit.replace("Enforce", "Audit")),
+        (
+            "no-default.yaml",
+            &policy("no-default", "kinds: [Application]", "validate: {pattern: {spec: {project: '!default'}}}"),
+        ),
+        ("labels.yaml", &labels),
+        ("updates.yaml", &policy("frozen", "kinds: [Deployment], operations: [UPDATE]", "validate: {deny: {}}")),
+        ("slip.yaml", &bad.replacen("name: blog", "nmae: blog", 1)),
+    ]);
+    for (paths, code, expected) in [
+        ("apps rules", 1, "2 Applications, 2 objects, 1 policy: 1 violation"),
+        ("bad good rules", 1, "bad/web.yaml:6"),
+        ("apps rules lenient.yaml", 2, "is also at rules/limit.yaml:1"),
+        ("far.yaml", 0, "no policy is known for the cluster far"),
+        ("apps no-default.yaml", 1, "violation[no-default/r]"),
+        ("apps/b.yaml labels.yaml", 1, "violation[closed/r]"),
+        ("apps/b.yaml updates.yaml", 0, "not checked[frozen/r]"),
+        ("apps/b.yaml rules bad", 0, "no Application delivers them: 1"),
+        ("slip.yaml rules", 2, "an object needs"),
+    ] {
+        folder.check(&format!("check {paths} --repo {URL}=."), code, &[expected]);
     }
 }

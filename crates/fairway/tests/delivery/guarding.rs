@@ -195,11 +195,19 @@ fn a_policy_in_a_commit_reads_only_what_admission_may() {
     stage.must("create secret generic vault --from-literal=key=sesame", "");
     let rule = "context: [{name: loot, apiCall: {urlPath: /api/v1/namespaces/default/secrets/vault, jmesPath: 'base64_decode(data.key)'}}],
                 validate: {message: '{{ loot }}', deny: {}}";
-    let thief = policy("thief", "", rule).replace("ClusterPolicy", "Policy");
-    stage.commit(&[("shop/a.yaml", Some(&config_map("m-a", "a"))), ("shop/policy.yaml", Some(&thief))]);
+    let thief = policy("thief", "", rule).replace("ClusterPolicy", "Policy").replace("ConfigMap", "Service");
+    let service = "apiVersion: v1\nkind: Service\nmetadata: {name: m-a}\nspec: {ports: [{port: 80}]}";
+    stage.commit(&[("shop/a.yaml", Some(service)), ("shop/policy.yaml", Some(&thief))]);
     stage.add("kyverno", "shop", "");
-    stage.status_says("kyverno", "shop", "cannot get resource");
+    stage.status_says("kyverno", "shop", "denied the request");
     assert!(!stage.status("kyverno", "shop").to_string().contains("sesame"));
+
+    // Nor does it get the Secret from the plan, where a stub is merged with the live one.
+    let stub = "apiVersion: v1\nkind: Secret\nmetadata: {name: vault}";
+    stage.commit(&[("again/a.yaml", Some(&service.replace("m-a", "m-b"))), ("again/vault.yaml", Some(stub))]);
+    stage.add("kyverno", "again", "");
+    stage.status_says("kyverno", "again", "Service/default/m-b: ");
+    assert!(!stage.status("kyverno", "again").to_string().contains("sesame"));
 }
 
 #[test]
@@ -257,4 +265,36 @@ fn only_an_administrator_skips_the_preflight() {
     stage.says("admin", "app sync team/shop --info preflight=skip", false, "denied the request");
     assert!(stage.value("m-a") == "fine" && stage.value("m-b").is_empty());
     assert!(eventually(|| stage.must("get events -n team", "").contains("admin skipped the preflight")));
+}
+
+#[test]
+fn what_a_commit_does_to_other_policies_is_foreseen() {
+    let (_admission, stage) = start();
+    let marks =
+        |value: &str| policy("marks", "", &format!("mutate: {{patchStrategicMerge: {{data: {{key: {value}}}}}}}"));
+    let keeps = policy("keep", "operations: [DELETE]", "validate: {deny: {}}");
+    stage.enforce(&forbid("no-bad", "", "bad"));
+    let commit = stage.commit(&[
+        ("shop/a.yaml", Some(&config_map("m-a", "a"))),
+        ("shop/marks.yaml", Some(&marks("fine"))),
+        ("shop/keep.yaml", Some(&keeps)),
+    ]);
+    stage.add("kyverno", "shop", "");
+    stage.goes_through("shop", &commit);
+    let commit = stage.commit(&[("shop/b.yaml", Some(&config_map("m-b", "bad"))), ("shop/marks.yaml", None)]);
+    assert!(stage.stopped("shop", &commit).contains("m-b: policy no-bad") && stage.exists("cpol marks"));
+    let commit =
+        stage.commit(&[("shop/b.yaml", Some(&config_map("m-b", "b"))), ("shop/marks.yaml", Some(&marks("bad")))]);
+    assert!(stage.stopped("shop", &commit).contains("m-b: policy no-bad"));
+
+    // A denial that only the API server can give is not put off for a policy that has no part in it.
+    stage.enforce(&forbid("narrow", "", "fine").replace(
+        "background: false,",
+        "background: false, webhookConfiguration: {matchConditions: [{name: all, expression: 'true'}]},",
+    ));
+    let commit = stage
+        .commit(&[("shop/marks.yaml", Some(&marks("fine"))), ("shop/other.yaml", Some(&forbid("other", "", "x")))]);
+    assert!(stage.stopped("shop", &commit).contains("narrow") && !stage.exists("cpol other"));
+    let commit = stage.commit(&[("shop/a.yaml", None), ("shop/b.yaml", None), ("shop/keep.yaml", None)]);
+    stage.goes_through("shop", &commit);
 }

@@ -35,7 +35,7 @@ fn random_policy(random: &mut Rng, number: usize) -> String {
         "pattern: {spec: {=(containers): [{imagePullPolicy: IfNotPresent}]}}",
         "pattern: {spec: {=(containers): [{resources: {requests: {cpu: '?*'}}}]}}",
         "pattern: {spec: {=(ports): [{protocol: TCP, targetPort: '<100'}], =(type): ClusterIP}}",
-        "pattern: {spec: {X(hostNetwork): null, =(restartPolicy): Always}}",
+        "pattern: {spec: {X(hostNetwork): 'null', =(restartPolicy): Always}}",
         "pattern: {metadata: {labels: {added: '?*'}}}",
         "deny: {conditions: [{key: '{{ request.object.spec.replicas || `0` }}', operator: Equals, value: 1}]}",
         "deny: {conditions: [{key: '{{ request.object.metadata.labels.tier }}', operator: Equals, value: '{{ map.data.tier }}'}]}",
@@ -142,8 +142,7 @@ fn check_and_explain_agree_with_the_webhook_on_random_policies_and_objects() {
             assert_eq!(
                 those(&checked["findings"], ("level", "violation"), "object"),
                 denied,
-                "seed {seed}: {command}\n{policies}\n{}",
-                reply.stderr
+                "seed {seed}: {command}\n{policies}\n{objects}\n{checked:#}"
             );
             assert_eq!(checked["summary"]["not-checked"], 0);
         }

@@ -87,6 +87,24 @@ fn three_replicas_admit_exactly_ten_of_sixty() {
     let sized = (0..40)
         .map(|number| (maps(0), json!({"metadata": {"name": format!("sized-{number}")}, "data": {"size": "3"}})));
     assert_eq!(burst(&stage, sized), 4);
+
+    // A namespace's own, lower limit. What it denies keeps no place under the cluster's.
+    stage.plane.create_namespace("team-own").unwrap();
+    let own = limit(
+        "own, namespace: team-own",
+        "kinds: [Pod]",
+        "namespaces/team-own/pods?fieldSelector=spec.nodeName=a-node",
+        "length(items)",
+        3,
+    );
+    stage.enforce(&own.replace("ClusterPolicy", "Policy"));
+    let pods = |range: std::ops::Range<usize>| {
+        range.map(|number| ("/api/v1/namespaces/team-own/pods".to_owned(), pod(&format!("p-{number}"))))
+    };
+    assert_eq!(burst(&stage, pods(0..9)), 3);
+    let began = std::time::Instant::now();
+    eventually(|| stage.get("ledger in-team-own.pods -n kyverno")["places"] == json!([]));
+    assert!(began.elapsed().as_secs() < 30, "the places came back only by their timeout");
 }
 
 #[test]
@@ -123,4 +141,16 @@ fn a_place_is_held_while_its_object_is_listed_or_may_still_come() {
     }
     assert!(failed.elapsed().as_secs() >= 34);
     eventually(|| stage.get("ledger in-default.pods -n kyverno")["places"] == json!([]));
+}
+
+#[test]
+fn a_ledger_that_fails_is_an_error_only_for_the_rules_that_count() {
+    let stage = Stage::start();
+    let lenient = |policy: String| policy.replace("background: false,", "background: false, failurePolicy: Ignore,");
+    stage.enforce(&lenient(pod_limit(2) + &deny_all("names", "kinds: [Pod], names: [bad]")));
+    stage.must("delete crd ledgers.fairway.dev", "");
+    assert!(stage.admits("create -f -", &pod("a").to_string()));
+    stage.denied("create -f -", &pod("bad").to_string(), "names:");
+    stage.enforce(&pod_limit(2));
+    stage.denied("create -f -", &pod("b").to_string(), "install the CRDs");
 }

@@ -45,7 +45,7 @@ impl Filter {
             Self::Groups(names) => (list("groups", names), user.field("groups").clone()),
             Self::Roles(key, names) => {
                 let held = fetched(request.requester().map(Need::Roles));
-                (list(key, names), held.given(key).cloned().unwrap_or("roles that are not known".into()))
+                (list(key, names), held.field(key).clone())
             }
         };
         let parts: Vec<Clause> = match self {
@@ -53,11 +53,24 @@ impl Filter {
             _ => Vec::new(),
         };
         let (mark, saw) = match self.holds(run, side) {
+            _ if user.is_null() && parts.is_empty() && self.tests_requester() => (Mark::Open, "no user".into()),
+            Ok(holds)
+                if user.is_null()
+                    && parts.iter().any(|part| part.mark == Mark::Open)
+                    && holds == (side == Side::Match)
+                    && !self.is_settled_by(&parts) =>
+            {
+                (Mark::Open, saw)
+            }
             Ok(holds) => (holds.into(), saw),
             Err(_) if !parts.is_empty() => (Mark::Open, saw),
             Err(Undecided::Needs(need)) => (Mark::Open, format!("nothing: it needs {need}").into()),
             Err(Undecided::Failed(cause)) => (Mark::Open, format!("an error: {cause}").into()),
         };
         Clause { mark, text, saw: (!saw.is_null()).then(|| saw.to_text().into()), parts }
+    }
+
+    fn is_settled_by(&self, parts: &[Clause]) -> bool {
+        parts.iter().any(|part| part.mark == matches!(self, Self::Any(_)).into())
     }
 }

@@ -165,11 +165,7 @@ impl Filter {
                 user.field("groups").texts().try_fold(false, |found, group| Ok(found || any_matches(names, group)?))
             }
             (Self::Roles(key, names), Some(_)) => {
-                let roles = match look_up(request.requester().map(Need::Roles), run) {
-                    // Roles that will never be known exempt nobody.
-                    Err(Undecided::Needs(_)) if side == Side::Exclude && run.world.is_closed() => Value::Null,
-                    roles => roles?,
-                };
+                let roles = look_up(request.requester().map(Need::Roles), run)?;
                 Ok(roles.field(key).texts().any(|held| names.iter().any(|name| name == held)))
             }
         }
