@@ -110,7 +110,7 @@ admissionController:
       tag: ""
       pullPolicy: IfNotPresent
     resources:
-      requests: {cpu: 50m, memory: 32Mi}
+      requests: {cpu: 50m, memory: 64Mi}
       limits: {memory: 1Gi}
   webhookServer:
     port: 9443
@@ -150,7 +150,7 @@ admissionController:
 
 backgroundController:
   resources:
-    requests: {cpu: 10m, memory: 32Mi}
+    requests: {cpu: 10m, memory: 48Mi}
     limits: {memory: 512Mi}
   metering:
     port: 8001
@@ -196,7 +196,7 @@ controller:
 # Argo CD's API.
 server:
   resources:
-    requests: {cpu: 10m, memory: 32Mi}
+    requests: {cpu: 10m, memory: 64Mi}
     limits: {memory: 1Gi}
   metering:
     port: 8083

@@ -1,6 +1,7 @@
 //! Files, folders and standard input.
 
 use std::{
+    borrow::Cow,
     fmt,
     io::Read,
     path::{Path, PathBuf},
@@ -51,7 +52,10 @@ impl File {
             .and_then(|reader| reader.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes))
             .with_context(|| format!("cannot read {name}"))?;
         ensure!(bytes.len() as u64 <= MAX_FILE_BYTES, too_large());
-        let text = fairway_manifest::decode(&bytes).map_err(|error| located_error(&name, &error))?.into_owned();
+        let text = match fairway_manifest::decode(&bytes).map_err(|error| located_error(&name, &error))? {
+            Cow::Borrowed(text) if text.len() == bytes.len() => String::from_utf8(bytes)?,
+            text => text.into_owned(),
+        };
         Ok(Self { name, text })
     }
 
