@@ -21,6 +21,7 @@ use tokio::{runtime::Runtime, time::Instant};
 use crate::{
     estate::{self, ARGO, Estate},
     input::{Located, Place},
+    judge::check_kind,
 };
 
 /// Apps of apps that go on past this lead to no end.
@@ -284,6 +285,7 @@ impl Delivery {
             let (gvk, (file, line)) = (Gvk::of(&manifest.object), manifest.place());
             let crd = crds.iter().find(|crd| defines(crd, &gvk)).map_or_else(|| estate.crd(&gvk), |crd| (*crd).clone());
             let place = Place { file: format!("{root}{file}").into(), line };
+            check_kind(&manifest.object, &place)?;
             let placed = plan::placed(&manifest.object, estate.is_namespaced(&gvk, &crd), &self.application.value);
             let value = placed.map_err(anyhow::Error::msg).with_context(|| place.to_string())?;
             let id = Id::of(&value);

@@ -10,7 +10,7 @@ use fairway_policy::{
 };
 
 use crate::{
-    input::Located,
+    input::{Located, Place},
     mocks::Mocks,
     remote::Remote,
     stored::Stored,
@@ -161,6 +161,13 @@ pub(crate) fn prepared(paths: &[std::path::PathBuf]) -> anyhow::Result<Vec<Locat
 
 /// Checks that a document is an object, and fills in what the API server would: above all, the namespace.
 pub(crate) fn prepare(Located { value, place }: Located) -> anyhow::Result<Located> {
+    check_kind(&value, &place)?;
+    let needs_namespace = value.namespace().is_empty() && !is_builtin_cluster_scoped(&Gvk::of(&value));
+    let value = if needs_namespace { value.with(&["metadata", "namespace"], "default".into()) } else { value };
+    Ok(Located { value: fill_empty_maps(&value).unwrap_or(value), place })
+}
+
+pub(crate) fn check_kind(value: &Value, place: &Place) -> anyhow::Result<()> {
     for key in ["kind", "apiVersion"] {
         ensure!(!value.field(key).text().is_empty(), "{place}: this is not a Kubernetes object: it has no `{key}`");
     }
@@ -169,9 +176,7 @@ pub(crate) fn prepare(Located { value, place }: Located) -> anyhow::Result<Locat
     let is_kind = kind.starts_with(|c: char| c.is_ascii_uppercase())
         && kind.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-');
     ensure!(is_kind, "{place}: `{kind}` is not a kind: a kind is one capitalised word, such as `Deployment`");
-    let needs_namespace = value.namespace().is_empty() && !is_builtin_cluster_scoped(&Gvk::of(&value));
-    let value = if needs_namespace { value.with(&["metadata", "namespace"], "default".into()) } else { value };
-    Ok(Located { value: fill_empty_maps(&value).unwrap_or(value), place })
+    Ok(())
 }
 
 /// `labels:` with nothing after it is an empty map. Gives `None` where there is nothing to change.

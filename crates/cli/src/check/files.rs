@@ -15,6 +15,7 @@ use crate::{
     deliveries::Delivery,
     estate::{self, ARGO, Estate, is_object},
     input::{self, File, Located, Place},
+    judge::check_kind,
     policies::has_rules,
 };
 
@@ -71,6 +72,9 @@ impl Files {
                 }
                 Some(_) if is_application && !Id::of(value).is(ARGO, "Application") => {
                     "an Application needs `apiVersion: argoproj.io/v1alpha1` and `kind: Application`"
+                }
+                _ if is_object(value) && is_all_judged && check_kind(value, place).is_err() => {
+                    "a kind is one capitalised word, such as `Deployment`"
                 }
                 _ if is_object(value) => return None,
                 _ if matches!(&*Gvk::of(value).group, ARGO | "kyverno.io") => {

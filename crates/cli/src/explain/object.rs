@@ -99,7 +99,7 @@ pub(super) fn explain(arguments: &Arguments) -> anyhow::Result<Vec<Account>> {
     let mut rehearsal = destination.rehearsal(&user);
     rehearsal.explains = true;
     let account = |subject: Located| {
-        judge::prepare(subject.clone())?;
+        judge::check_kind(&subject.value, &subject.place)?;
         let write = write(&subject, &estate, &destination, arguments)?;
         Ok(account(&subject, &write, &rehearsal.judge(&write), &user, &destination, &estate, arguments))
     };
