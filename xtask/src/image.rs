@@ -1,4 +1,5 @@
-//! An image of one layer: `fairway`, and this machine's git, ssh and root certificates, with the libraries they load.
+//! An image of one layer: `fairway`, Helm and Kustomize, and this machine's git, ssh and root certificates, with the
+//! libraries they load.
 
 use std::{
     collections::BTreeSet,
@@ -65,6 +66,9 @@ fn layer(fairway: &Path) -> anyhow::Result<Vec<u8>> {
     for (_, source) in &programs {
         let listing = output(Command::new("ldd").arg(source))?;
         libraries.extend(listing.split_whitespace().filter(|word| word.starts_with('/')).map(str::to_owned));
+    }
+    for name in ["helm", "kustomize"] {
+        programs.push((format!("/usr/bin/{name}"), xtask::tools::program(name)?));
     }
     let mut layer = Builder::new(Vec::new());
     let copied = libraries.into_iter().chain([CERTIFICATES.to_owned()]).map(|path| (path.clone(), path.into()));

@@ -42,7 +42,14 @@ fn main() -> anyhow::Result<()> {
         Chore::Test { arguments } => {
             tools::CONTROL_PLANE
                 .iter()
-                .chain([&tools::KYVERNO, &tools::ARGOCD, &tools::HELM_3, &tools::HELM_4, &tools::OLDEST_SERVER])
+                .chain([
+                    &tools::KYVERNO,
+                    &tools::ARGOCD,
+                    &tools::HELM_3,
+                    &tools::HELM_4,
+                    &tools::KUSTOMIZE,
+                    &tools::OLDEST_SERVER,
+                ])
                 .try_for_each(|package| package.install().map(drop))?;
             ensure!(
                 cargo().args(["test", "--workspace", "--locked"]).args(arguments).status()?.success(),

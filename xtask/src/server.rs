@@ -72,7 +72,7 @@ impl Server {
     /// Starts it, and does not wait.
     pub fn spawn(&self) -> anyhow::Result<Process> {
         // A test may put a program of its own beside the log.
-        let path = format!("{}:{}", self.log.with_file_name("").display(), std::env::var("PATH")?);
+        let path = format!("{}:{}", self.log.with_file_name("").display(), crate::tools::search_path()?);
         let mut command = Command::new(&self.binary);
         command.env("PATH", path);
         command

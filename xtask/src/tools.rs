@@ -51,6 +51,12 @@ pub const HELM_4: Package = Package {
     programs: &["helm"],
 };
 
+pub const KUSTOMIZE: Package = Package {
+    file: "kustomize-5.8.1-ha8f183a_0.conda",
+    sha256: "be2209a7226f840c39efa6a794706dbabcea5638fa4c31c658b513a95d3c8856",
+    programs: &["kustomize"],
+};
+
 pub const KYVERNO: Package = Package {
     file: "kyverno-cli-1.17.1-hfc2019e_0.conda",
     sha256: "0d7c964c4e00883296a14f30045359565ffc4790445664bd0b819a3c3794c798",
@@ -80,9 +86,17 @@ const REDIS: [Package; 2] = [
 
 /// The path of a program, which is installed first if need be.
 pub fn program(name: &str) -> anyhow::Result<PathBuf> {
-    let package =
-        CONTROL_PLANE.iter().chain([&KYVERNO, &ARGOCD]).chain(&REDIS).find(|package| package.programs.contains(&name));
+    let package = CONTROL_PLANE
+        .iter()
+        .chain([&KYVERNO, &ARGOCD, &HELM_3, &KUSTOMIZE])
+        .chain(&REDIS)
+        .find(|package| package.programs.contains(&name));
     Ok(package.with_context(|| format!("no package has {name}"))?.install()?.join(name))
+}
+
+/// A `PATH` with the programs that render sources, before our own.
+pub fn search_path() -> anyhow::Result<String> {
+    Ok(format!("{}:{}:{}", HELM_3.install()?.display(), KUSTOMIZE.install()?.display(), std::env::var("PATH")?))
 }
 
 impl Package {

@@ -8,13 +8,13 @@ use std::{
 
 use anyhow::{Context, ensure};
 use fairway_gitops::{
-    Condition, IN_CLUSTER, Id, Project, Setup, Stored,
+    Condition, IN_CLUSTER, Id, Project, Setup, Stored, hooks,
     plan::{self, defines},
-    project_name, url,
+    project_name, sources, url,
 };
 use fairway_manifest::{Gvk, Path, Step, Text, Value, object};
 use fairway_policy::{Clause, Mark};
-use fairway_source::{Access, Rendered, Repositories, Repository, render_folder};
+use fairway_source::{Access, Build, Capabilities, Hold, Rendered, Repositories, Snapshot};
 use rayon::prelude::*;
 use tokio::{runtime::Runtime, time::Instant};
 
@@ -26,6 +26,8 @@ use crate::{
 
 /// Apps of apps that go on past this lead to no end.
 const MAX_APPLICATIONS: usize = 20_000;
+/// The revision of a folder.
+const UNCOMMITTED: &str = "0000000000000000000000000000000000000000";
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -70,9 +72,11 @@ pub(crate) struct Target {
 pub(crate) struct Renderer<'a> {
     flags: &'a Flags,
     began: Instant,
-    /// For the repositories that have no folder. A clone lasts while it is held.
-    git: OnceLock<(Repositories, std::io::Result<Runtime>)>,
-    clones: Mutex<Vec<Arc<Repository>>>,
+    repositories: Repositories,
+    runtime: Runtime,
+    holds: Mutex<Vec<Hold>>,
+    /// Each is read when it is first needed.
+    checkouts: Vec<OnceLock<Result<Snapshot, fairway_source::Error>>>,
 }
 
 fn checkout(text: &str) -> Result<(String, PathBuf), String> {
@@ -84,8 +88,17 @@ fn checkout(text: &str) -> Result<(String, PathBuf), String> {
 }
 
 impl<'a> Renderer<'a> {
-    pub(crate) fn new(flags: &'a Flags) -> Self {
-        Self { flags, began: Instant::now(), git: OnceLock::new(), clones: Mutex::default() }
+    pub(crate) fn new(flags: &'a Flags) -> anyhow::Result<Self> {
+        let (repositories, checkouts) =
+            (Repositories::new(|| (), |_, _, _| ()), flags.checkouts.iter().map(|_| OnceLock::new()).collect());
+        Ok(Self {
+            flags,
+            began: Instant::now(),
+            repositories,
+            runtime: Runtime::new()?,
+            holds: Mutex::default(),
+            checkouts,
+        })
     }
 
     /// Goes on to the Applications that these deliver. What they deliver to the control namespace joins the estate.
@@ -142,33 +155,73 @@ impl<'a> Renderer<'a> {
             plan::created_namespace(&application.value).map(|_| Id::of(&plan::namespace_target(&application.value)));
         delivery.namespace = created.map(|id| project.permits(&cluster, &id));
         let read = self
-            .read(&mut delivery)
-            .and_then(|(root, rendered)| delivery.place(estate, &root, &rendered, (&project, &cluster)));
+            .runtime
+            .block_on(self.read(estate, &mut delivery))
+            .and_then(|(roots, rendered)| delivery.place(estate, &roots, &rendered, (&project, &cluster)));
         delivery.failure = read.err().map(|error| url::without_credentials(&format!("{error:#}")).into_owned());
         delivery
     }
 
-    /// Also returns what the paths of its files are shown after.
-    fn read(&self, delivery: &mut Delivery) -> anyhow::Result<(String, Arc<Rendered>)> {
-        let source = delivery.application.value.at(&["spec", "source"]).clone();
-        let address = source.field("repoURL").text();
-        if let Some((_, folder)) = self.flags.checkouts.iter().find(|(known, _)| *known == url::normalize(address)) {
-            let root = estate::short(folder).join("").display().to_string();
-            return Ok((root.trim_start_matches("./").to_owned(), render_folder(folder, &source)?.into()));
+    /// Also returns, for each source, what the paths of its files are shown after.
+    async fn read(&self, estate: &Estate, delivery: &mut Delivery) -> anyhow::Result<(Vec<String>, Arc<Rendered>)> {
+        let (application, mut roots, mut snapshots) = (&delivery.application.value, Vec::new(), Vec::new());
+        for source in sources::of(application.field("spec")) {
+            let (root, snapshot) = self.open(source).await?;
+            roots.push(root);
+            snapshots.push((source.clone(), snapshot));
         }
-        let (repositories, runtime) = self.git.get_or_init(|| (Repositories::new(|| (), |_, _, _| ()), Runtime::new()));
-        let repository = repositories.open(Access { url: address.to_owned(), ..Access::default() })?;
-        self.clones.lock().unwrap_or_else(PoisonError::into_inner).push(repository.clone());
-        let root = format!("{address}//");
-        runtime.as_ref().map_err(|error| anyhow::anyhow!("{error}"))?.block_on(async {
-            let commit = repository.resolve(source.field("targetRevision").text(), self.began).await;
-            let commit = commit
-                .map_err(|error| anyhow::anyhow!("{error}; to read it from a checkout, give --repo {address}=DIR"))?;
-            let rendered = repository.render(&commit, &source, None).await?;
-            let texts = repository.texts(&rendered).await?.into_iter();
-            delivery.texts = texts.map(|(path, text)| (format!("{root}{path}").into(), text)).collect();
-            Ok((root, rendered))
-        })
+        let mut capabilities = Capabilities::default();
+        if let Some(remote) = &estate.remote {
+            capabilities = Capabilities { version: remote.version.clone(), apis: remote.discovery.apis() };
+        }
+        let (Ok(tracker), Ok(settings)) = (estate.tracker(), estate.config("argocd-cm"));
+        let access = |url: &str| Access { url: url.to_owned(), ..Access::default() };
+        let build = Build {
+            application,
+            instance: tracker.instance(application),
+            sources: snapshots,
+            settings,
+            capabilities,
+            access: &access,
+        };
+        let rendered = build.render(None).await?;
+        let files: HashSet<(usize, &str)> =
+            rendered.manifests.iter().filter(|one| one.place().1 > 0).map(|one| (one.source, one.place().0)).collect();
+        for (position, path) in files {
+            if let Some((root, (_, snapshot))) =
+                roots.get(position).filter(|root| root.ends_with("//")).zip(build.sources.get(position))
+            {
+                delivery.texts.extend(snapshot.text(path).await?.map(|text| (format!("{root}{path}").into(), text)));
+            }
+        }
+        Ok((roots, rendered))
+    }
+
+    async fn open(&self, source: &Value) -> anyhow::Result<(String, Snapshot)> {
+        let (address, chart) = (source.field("repoURL").text(), source.field("chart").text());
+        let mut checkouts = self.flags.checkouts.iter().zip(&self.checkouts).filter(|_| chart.is_empty());
+        if let Some(((_, folder), read)) = checkouts.find(|((known, _), _)| *known == url::normalize(address)) {
+            let root = estate::short(folder).join("").display().to_string();
+            return Ok((
+                root.trim_start_matches("./").to_owned(),
+                read.get_or_init(|| Snapshot::of_folder(folder, UNCOMMITTED)).clone()?,
+            ));
+        }
+        let (access, mut holds) = (Access { url: address.to_owned(), ..Access::default() }, Vec::new());
+        let snapshot = self
+            .repositories
+            .snapshot(access, source, source.field("targetRevision").text(), self.began, &mut holds)
+            .await;
+        self.holds.lock().unwrap_or_else(PoisonError::into_inner).append(&mut holds);
+        let advice = if chart.is_empty() {
+            format!("; to read it from a checkout, give --repo {address}=DIR")
+        } else {
+            String::new()
+        };
+        Ok((
+            format!("{}//", format!("{address}/{chart}").trim_end_matches('/')),
+            snapshot.map_err(|error| anyhow::anyhow!("{error}{advice}"))?,
+        ))
     }
 }
 
@@ -212,17 +265,16 @@ impl Delivery {
             Condition::invalid_spec(format!("{message} (the control namespace is {})", estate.home))
         });
         self.gate(format!("{}, or its own", list("sourceNamespaces")), namespace, &["spec", "project"], admitted);
-        let source = spec.at(&["source", "repoURL"]).text();
-        match fairway_gitops::unbuilt::check_spec(spec).and_then(|()| fairway_gitops::unbuilt::check_project(&project))
-        {
-            Ok(()) => self.gate(
-                list("sourceRepos"),
-                &url::without_credentials(source),
-                &["spec", "source", "repoURL"],
-                project.check_source(&application),
-            ),
-            Err(message) => self.failure = Some(message),
+        for source in sources::of(spec) {
+            let keys: &[&str] =
+                if sources::is_several(spec) { &["spec", "sources"] } else { &["spec", "source", "repoURL"] };
+            let allowed = project.check_source(source).map_err(Condition::invalid_spec);
+            self.gate(list("sourceRepos"), &url::without_credentials(source.field("repoURL").text()), keys, allowed);
         }
+        let is_built =
+            fairway_gitops::unbuilt::check_spec(spec).and_then(|()| fairway_gitops::unbuilt::check_project(&project));
+        self.failure =
+            is_built.err().or(sources::of(spec).is_empty().then(|| "the Application has no source".to_owned()));
         let cluster = self.pass_destination(estate, &project, list("destinations"))?;
         let is_through = self.failure.is_none() && self.gates.iter().all(|gate| gate.clause.mark != Mark::Fails);
         is_through.then_some((project, cluster))
@@ -274,7 +326,7 @@ impl Delivery {
     fn place(
         &mut self,
         estate: &Estate,
-        root: &str,
+        roots: &[String],
         rendered: &Rendered,
         (project, cluster): (&Project, &Stored),
     ) -> anyhow::Result<()> {
@@ -284,10 +336,14 @@ impl Delivery {
         for manifest in &rendered.manifests {
             let (gvk, (file, line)) = (Gvk::of(&manifest.object), manifest.place());
             let crd = crds.iter().find(|crd| defines(crd, &gvk)).map_or_else(|| estate.crd(&gvk), |crd| (*crd).clone());
-            let place = Place { file: format!("{root}{file}").into(), line };
+            let place =
+                Place { file: format!("{}{file}", roots.get(manifest.source).map_or("", String::as_str)).into(), line };
             check_kind(&manifest.object, &place)?;
             let placed = plan::placed(&manifest.object, estate.is_namespaced(&gvk, &crd), &self.application.value);
             let value = placed.map_err(anyhow::Error::msg).with_context(|| place.to_string())?;
+            if hooks::is_hook(&value) && hooks::phases(&value).is_empty() {
+                continue;
+            }
             let id = Id::of(&value);
             let target = Target { refusal: project.permits(cluster, &id).err(), object: Located { value, place } };
             targets.insert(id, target);

@@ -5,7 +5,7 @@ use std::{path::PathBuf, sync::Arc};
 use anyhow::Context;
 use fairway_cluster::{Cluster, Discovery, Form, Resource};
 use fairway_context::{Limits, Session, Sources};
-use fairway_manifest::{Gvk, Value};
+use fairway_manifest::{Gvk, Text, Value};
 use fairway_policy::{Answer, Need, World};
 use tokio::runtime::Runtime;
 
@@ -25,6 +25,7 @@ pub(crate) struct Remote {
     session: Session,
     pub(crate) cluster: Cluster,
     pub(crate) discovery: Arc<Discovery>,
+    pub(crate) version: Text,
     pub(crate) runtime: Runtime,
 }
 
@@ -35,7 +36,7 @@ impl Remote {
         let discovery: Arc<Discovery> = runtime.block_on(Discovery::default().refreshed(&cluster))?.into();
         let sources = Sources::new(cluster.clone(), tokio::sync::watch::channel(discovery.clone()).1, &[]);
         let session = Session::new(sources.into(), Limits { deadline: None, bytes: usize::MAX, is_dry_run: true });
-        Ok(Self { session, cluster, discovery, runtime })
+        Ok(Self { session, version: runtime.block_on(cluster.version())?, cluster, discovery, runtime })
     }
 
     pub(crate) fn answer(&self, need: &Need) -> Answer {

@@ -87,6 +87,19 @@ impl Cluster {
         Self { client: self.client.clone(), acting_as: user.clone() }
     }
 
+    /// Such as `1.34.3`, without what a provider adds.
+    pub async fn version(&self) -> Result<Text, Error> {
+        let version = self.get("/version").await?;
+        Ok(version
+            .field("gitVersion")
+            .text()
+            .trim_start_matches('v')
+            .split(['-', '+'])
+            .next()
+            .unwrap_or_default()
+            .into())
+    }
+
     /// Our own `username` and `groups`. It is null before Kubernetes 1.28, which does not tell.
     pub async fn identity(&self) -> Result<Value, Error> {
         let path = "/apis/authentication.k8s.io/v1/selfsubjectreviews";

@@ -87,6 +87,14 @@ impl Discovery {
         self.resources.iter().filter(move |found| found.gvk.kind == kind && found.gvk.group == group)
     }
 
+    /// Each `group/version` and `group/version/Kind`, as Helm takes them.
+    pub fn apis(&self) -> Vec<Text> {
+        let both = |Resource { gvk, .. }: &Resource| {
+            [gvk.api_version(), fairway_manifest::text!("{}/{}", gvk.api_version(), gvk.kind)]
+        };
+        self.resources.iter().flat_map(both).collect::<std::collections::BTreeSet<Text>>().into_iter().collect()
+    }
+
     /// By a kind, a plural or a short name, in any case, and perhaps with `.group` after it.
     pub fn named(&self, name: &str) -> Option<&Resource> {
         let (name, group) = name.split_once('.').map_or((name, None), |(name, group)| (name, Some(group)));

@@ -56,7 +56,7 @@ struct Live {
 
 impl Outpost {
     /// `None` if there is no admission of ours, or if it cannot be read. Dry runs are then all that there is.
-    pub(crate) async fn snapshot(&self, Connection { cluster, discovery }: &Connection) -> Option<Snapshot> {
+    pub(crate) async fn snapshot(&self, Connection { cluster, discovery, .. }: &Connection) -> Option<Snapshot> {
         let watch = || {
             Mirror::start(cluster, Watched::named(Published::COLLECTION, Published::HOLDER), |object, _| {
                 Published::read(object)

@@ -7,11 +7,14 @@ use std::{
 
 use fairway_cluster::{Key, Resource};
 use fairway_gitops::{
-    Condition, Difference, Id, Project, Setup,
+    Condition, Difference, Id, Project, Setup, has_option,
+    health::{self, Health},
+    hooks,
     plan::{self, defines},
+    unbuilt,
 };
 use fairway_manifest::{Gvk, Text, Value};
-use fairway_source::{Manifest, Rendered, Repository};
+use fairway_source::{Hold, Manifest, Rendered, Tool};
 use tokio::time::Instant;
 
 use crate::{
@@ -19,10 +22,17 @@ use crate::{
     destination::{Connection, Site, Watch},
 };
 
+const MAY_BE_MISSING: &str = "SkipDryRunOnMissingResource=true";
+
 pub struct Comparison {
     pub revision: Text,
+    /// For each source.
+    pub tools: Vec<Tool>,
     /// Sorted by identity.
     pub items: Vec<Item>,
+    /// Those in Git, not yet named or marked, and those that earlier syncs have left. They are never out of sync.
+    pub(crate) hooks: Vec<Item>,
+    pub(crate) live_hooks: BTreeMap<Id, Item>,
     pub(crate) warnings: Vec<Condition>,
     pub(crate) project: Project,
     pub(crate) site: Arc<Site>,
@@ -54,8 +64,8 @@ pub enum State {
 /// What one Application's comparisons carry over. It also keeps its clone and its watches alive.
 #[derive(Default)]
 pub struct Memory {
-    repository: Option<Arc<Repository>>,
-    rendered: Option<Arc<Rendered>>,
+    pub(crate) holds: Vec<Hold>,
+    pub(crate) rendered: Option<Arc<Rendered>>,
     pub(crate) watches: HashMap<Gvk, Vec<Arc<Watch>>>,
     /// Differences that remained after our own write or a dry run of it: defaults, other spellings, mutations.
     pub(crate) accepted: HashMap<Id, Difference>,
@@ -71,28 +81,6 @@ impl Workspace {
         Ok((project, site))
     }
 
-    /// Checks the spec against its project, and renders `revision` or else its own target. Returns the commit too.
-    pub async fn render(
-        &self,
-        application: &Value,
-        revision: Option<&str>,
-        fresh_since: Instant,
-        memory: &mut Memory,
-    ) -> Result<(Text, Arc<Rendered>), Condition> {
-        let (project, _) = self.permitted_site(application)?;
-        project.check_source(application)?;
-        let source = application.at(&["spec", "source"]);
-        let access = self.access(source.field("repoURL").text(), project.name()).map_err(Condition::comparison)?;
-        let repository = memory.repository.insert(self.repositories.open(access).map_err(Condition::comparison)?);
-        let commit = repository
-            .resolve(revision.unwrap_or(source.field("targetRevision").text()), fresh_since)
-            .await
-            .map_err(Condition::comparison)?;
-        let rendered =
-            repository.render(&commit, source, memory.rendered.take()).await.map_err(Condition::comparison)?;
-        Ok((commit, memory.rendered.insert(rendered).clone()))
-    }
-
     /// What Git says is no older than `fresh_since`.
     pub(crate) async fn compare(
         &self,
@@ -104,7 +92,11 @@ impl Workspace {
         let (revision, rendered) = self.render(application, revision, fresh_since, memory).await?;
         let (project, site) = self.permitted_site(application)?;
         let gvks: Vec<Gvk> = rendered.manifests.iter().map(|manifest| Gvk::of(&manifest.object)).collect();
-        let comparison = Comparison { revision, ..Comparison::empty(project, site, &gvks, fresh_since).await? };
+        let comparison = Comparison {
+            revision,
+            tools: rendered.tools.clone(),
+            ..Comparison::empty(project, site, &gvks, fresh_since).await?
+        };
         self.survey(comparison, application, &rendered.manifests, memory).await
     }
 
@@ -126,7 +118,17 @@ impl Comparison {
             .connection(kinds, fresh_since)
             .await
             .map_err(|error| Condition::comparison(format!("cluster {}: {error}", site.destination.server)))?;
-        Ok(Self { revision: Text::default(), items: Vec::new(), warnings: Vec::new(), project, site, connection })
+        Ok(Self {
+            revision: Text::default(),
+            tools: Vec::new(),
+            items: Vec::new(),
+            hooks: Vec::new(),
+            live_hooks: BTreeMap::new(),
+            warnings: Vec::new(),
+            project,
+            site,
+            connection,
+        })
     }
 
     pub(crate) fn resource(&self, gvk: &Gvk) -> Option<&Resource> {
@@ -135,6 +137,10 @@ impl Comparison {
 
     pub(crate) fn permits(&self, id: &Id) -> Result<(), String> {
         self.project.permits(&self.site.stored, id)
+    }
+
+    pub(crate) fn health(&self, live: &Value) -> Option<Health> {
+        health::assess(live)
     }
 
     pub fn is_synced(&self) -> bool {
@@ -148,12 +154,24 @@ impl Comparison {
         manifests: &[Manifest],
     ) -> Result<BTreeMap<Id, Item>, Condition> {
         let mut items: BTreeMap<Id, Item> = BTreeMap::new();
-        for Manifest { object, origin } in manifests {
+        let options = application.at(&["spec", "syncPolicy", "syncOptions"]);
+        let is_skipped = |one: &&Manifest| {
+            hooks::is_hook(&one.object)
+                && hooks::phases(&one.object).is_empty()
+                && unbuilt::check_manifest(&one.object).is_ok()
+        };
+        for Manifest { object, origin, .. } in manifests.iter().filter(|one| !is_skipped(one)) {
             let (gvk, fail) = (Gvk::of(object), |message: &str| Condition::comparison(format!("{origin}: {message}")));
             let is_namespaced = match self.resource(&gvk) {
                 Some(resource) => resource.is_namespaced,
                 None => match manifests.iter().map(|manifest| &manifest.object).find(|crd| defines(crd, &gvk)) {
                     Some(crd) => crd.at(&["spec", "scope"]).text() == "Namespaced",
+                    // An earlier wave is to define it. The next comparison then has its true scope.
+                    None if has_option(object, MAY_BE_MISSING)
+                        || options.texts().any(|option| option == MAY_BE_MISSING) =>
+                    {
+                        true
+                    }
                     None => {
                         return Err(fail(&format!(
                             "the destination serves no kind {} in {}",
@@ -176,7 +194,9 @@ impl Comparison {
                 state,
                 origin: origin.clone(),
             };
-            if let Some(earlier) = items.insert(id, item) {
+            if hooks::is_hook(object) {
+                self.hooks.push(Item { target: placed, ..item });
+            } else if let Some(earlier) = items.insert(id, item) {
                 self.warnings.push(Condition::new(
                     "RepeatedResourceWarning",
                     format!("{} is in both {} and {origin}", earlier.id, earlier.origin),

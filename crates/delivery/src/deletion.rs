@@ -31,7 +31,7 @@ impl Worker {
         let is_doomed = |item: &&Item| {
             !item.id.is_crd() && item.live.meta("uid") != application.meta("uid") && may_remove(&item.live, "Delete")
         };
-        let doomed = || compared.items.iter().filter(is_doomed);
+        let doomed = || compared.items.iter().chain(compared.live_hooks.values()).filter(is_doomed);
         let turn = doomed().map(Turn::of).min().unwrap_or(Turn::Settings);
         let (going, fresh): (Vec<&Item>, Vec<&Item>) = doomed()
             .filter(|item| Turn::of(item) == turn)

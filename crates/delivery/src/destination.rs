@@ -40,6 +40,7 @@ pub(crate) struct Site {
 pub(crate) struct Connection {
     pub(crate) cluster: Cluster,
     pub(crate) discovery: Arc<Discovery>,
+    pub(crate) version: Text,
 }
 
 /// One kind, in one namespace or in all.
@@ -122,10 +123,14 @@ impl Site {
         let (asked, before) = (Instant::now(), known.as_ref().and_then(|(_, answer)| answer.clone().ok()));
         let answer = patiently(async {
             let (cluster, discovery) = match before {
-                Some(Connection { cluster, discovery }) => (cluster, discovery),
+                Some(Connection { cluster, discovery, .. }) => (cluster, discovery),
                 None => (connect(&self.stored, &self.home).await?, Arc::default()),
             };
-            Ok(Connection { discovery: discovery.refreshed(&cluster).await?.into(), cluster })
+            Ok(Connection {
+                discovery: discovery.refreshed(&cluster).await?.into(),
+                version: cluster.version().await?,
+                cluster,
+            })
         });
         let answer = answer.await;
         // Those who waited through a failure share it, and do not each wait again.

@@ -1,6 +1,7 @@
 //! The Events that a change of an Application's status calls for.
 
 use fairway_cluster::Event;
+use fairway_gitops::sources;
 use fairway_manifest::Value;
 
 use crate::is_running;
@@ -15,8 +16,8 @@ pub(crate) fn between(before: &Value, after: &Value) -> Vec<Event> {
         message,
     };
     let revision = |holder: &Value| {
-        let named = [holder.field("revision"), after.at(&["spec", "source", "targetRevision"])];
-        named.into_iter().find(|name| !name.is_empty()).map_or("HEAD".into(), Value::to_text)
+        let named = [sources::revision(holder), after.at(&["spec", "source", "targetRevision"]).text().into()];
+        named.into_iter().find(|name| !name.is_empty()).unwrap_or("HEAD".into())
     };
     let mut events = Vec::new();
     let [old, new] = [before, after].map(|application| application.at(&["status", "operationState"]));

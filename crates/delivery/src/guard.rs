@@ -16,7 +16,7 @@ use fairway_preflight::{Bearing, Judgement, Rehearsal, Ruling, Write, may_be_mut
 use futures::future::join_all;
 
 use crate::{
-    Comparison, Item,
+    Comparison, Item, hooks,
     plan::{Action, Step},
 };
 
@@ -66,7 +66,9 @@ pub(crate) async fn check(comparison: &Comparison, steps: &[Step]) -> Vec<Check>
     let brings_policies = steps.iter().any(|step| step.is_write() && step.item.id.group == "kyverno.io");
     let mut guard = Guard { steps, groundwork, has_own_admission: false, brings_policies, mutators: Vec::new() };
     let dry_run = async |step: &Step| {
-        let can_try = step.is_write() && guard.earlier(step, |earlier| earlier.prepares(step)).is_empty();
+        let can_try = step.is_write()
+            && comparison.resource(&step.item.gvk).is_some()
+            && guard.earlier(step, |earlier| earlier.prepares(step)).is_empty();
         if can_try { Some(step.send(comparison, true).await) } else { None }
     };
     let mut dry_runs = Vec::new();
@@ -164,7 +166,8 @@ impl Guard<'_> {
             // It also has the mutations of the policies as they are now.
             (Action::Apply, Some(Ok(answer))) if !self.brings_policies => vec![write(answer.clone(), live)],
             (Action::Apply, _) => vec![write(applied_form(target, live), live)],
-            (Action::Replace, _) => {
+            (Action::Hook, _) if !hooks::replaces(&step.item) => vec![write(applied_form(target, live), live)],
+            (Action::Replace | Action::Hook, _) => {
                 vec![write(Value::Null, live), write(applied_form(target, &Value::Null), &Value::Null)]
             }
             (Action::Prune, _) => vec![write(Value::Null, live)],
@@ -212,6 +215,11 @@ impl Guard<'_> {
                 after.retain(|_| opinion.is_some_and(|opinion| opinion.is_lifted(&refusal)))
             }
             Some(error) => after = self.earlier(step, |earlier| self.may_lift(earlier, step, error)),
+        }
+        // An earlier wave may bring up the webhook, or define the kind.
+        if answer.is_none() || refusal.contains("failed calling webhook") || refusal.contains("conversion webhook") {
+            let is_earlier = |other: &Step| other.is_write() && other.stage() < step.stage();
+            after.extend(self.steps.iter().rposition(is_earlier).filter(|_| after.is_empty()));
         }
         if denials.is_empty() && (error.is_none() || !after.is_empty()) {
             return if after.is_empty() || !step.is_write() { Check::Passed } else { Check::Deferred(after) };

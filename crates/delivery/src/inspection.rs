@@ -3,7 +3,7 @@
 use std::{cmp::Ordering, sync::PoisonError};
 
 use fairway_cluster::Key;
-use fairway_gitops::{Condition, applied_form, secrets::masked};
+use fairway_gitops::{Condition, applied_form, secrets::masked, sources};
 use fairway_manifest::{Entry, Quantity, Value};
 use tokio::time::Instant;
 
@@ -26,12 +26,12 @@ impl Workspace {
     /// Compares at `revision`, or else at the one that the status is about.
     pub async fn inspect(&self, application: &Value, revision: Option<&str>) -> Result<Comparison, Condition> {
         let sync = application.at(&["status", "sync"]);
-        let is_current = sync.at(&["comparedTo", "source"]) == application.at(&["spec", "source"]);
-        let known = sync.field("revision").as_str().filter(|_| is_current);
+        let is_current = sources::of(sync.field("comparedTo")) == sources::of(application.field("spec"));
+        let known = Some(sources::revision(sync)).filter(|known| is_current && !known.is_empty());
         let key: Key = (application.namespace().into(), application.name().into());
         let kept = || self.inspected.lock().unwrap_or_else(PoisonError::into_inner);
         let mut memory: Memory = kept().extract_if(.., |(own, _)| *own == key).last().unwrap_or_default().1;
-        let comparison = self.compare(application, revision.or(known), Instant::now(), &mut memory).await;
+        let comparison = self.compare(application, revision.or(known.as_deref()), Instant::now(), &mut memory).await;
         let mut kept = kept();
         kept.insert(0, (key, memory));
         kept.truncate(KEPT);

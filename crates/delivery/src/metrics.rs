@@ -78,7 +78,7 @@ impl Workspace {
             let operation = [("delete", application.meta("deletionTimestamp")), ("sync", application.field("operation"))];
             let own = labels! {
                 "autosync_enabled": autosync::is_automated(application), "sync_status": sync, "health_status": health,
-                "repo": url::without_credentials(&url::normalize(application.at(&["spec", "source", "repoURL"]).text())),
+                "repo": url::without_credentials(&url::normalize(fairway_gitops::sources::of(application.field("spec")).first().map_or("", |source| source.field("repoURL").text()))),
                 "dest_namespace": application.at(&["spec", "destination", "namespace"]).text(),
                 "operation": operation.iter().find(|(_, sign)| !sign.is_null()).map_or("", |(name, _)| name),
             };

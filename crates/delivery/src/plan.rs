@@ -1,15 +1,19 @@
 //! The steps of one sync, and each as a request.
 
+use std::collections::{BTreeSet, HashMap};
+
 use fairway_cluster::Error;
 use fairway_gitops::{
-    Difference, Id, has_option, may_remove,
+    Difference, Id, has_option,
+    hooks::{Phase, Stage, phases, wave},
+    may_remove,
     plan::{Turn, created_namespace, defines, is_name, namespace_target},
-    secrets, was_last_applied,
+    secrets, sources, was_last_applied,
 };
 use fairway_manifest::{Gvk, Value, object};
 
 use crate::{
-    Comparison, Item, State,
+    Comparison, Item, State, hooks,
     status::has_new_namespace_metadata,
     writes::{Mode, apply, delete, read},
 };
@@ -17,8 +21,9 @@ use crate::{
 pub(crate) struct Step {
     pub(crate) item: Item,
     pub(crate) action: Action,
-    pub(crate) turn: Turn,
+    pub(crate) turn: (Stage, Turn),
     is_strict: bool,
+    propagation: &'static str,
 }
 
 #[derive(Clone, PartialEq, Eq)]
@@ -27,6 +32,7 @@ pub(crate) enum Action {
     /// A binding's role cannot be changed, so the binding is made anew.
     Replace,
     Prune,
+    Hook,
     /// Nothing is written, with this status and message.
     Leave(&'static str, &'static str),
     Refuse(String),
@@ -47,7 +53,7 @@ pub(crate) async fn steps(comparison: &Comparison, application: &Value, sync: &V
     };
     let is_needed = |item: &&Item| {
         is_chosen(&item.id)
-            && !(is_automated && matches!(item.state, State::Shared(_)))
+            && !(is_automated && matches!(item.state, State::Shared(_)) && !has("FailOnSharedResource=true"))
             && !(item.state == State::Synced && has("ApplyOutOfSyncOnly=true"))
     };
     let namespace = namespace_item(comparison, application, has("CreateNamespace=true")).await?;
@@ -57,23 +63,76 @@ pub(crate) async fn steps(comparison: &Comparison, application: &Value, sync: &V
         .filter(|item| item.id.is("", "Namespace") && item.live.is_null())
         .map(|item| &*item.id.name)
         .collect();
-    let step = |item: &&Item| Step {
-        item: (*item).clone(),
-        action: action(item, sync.field("prune").is_true(), is_automated),
-        turn: match &item.target {
-            Value::Null => Turn::of_prune(&item.id.kind),
-            target => Turn::of_write(
-                target,
-                &item.live,
-                comparison.resource(&item.gvk).is_some(),
-                new_namespaces.contains(&&*item.id.namespace),
-            ),
-        },
-        is_strict: !has("Validate=false") && !has_option(&item.target, "Validate=false"),
+    let propagation = ["Background", "Orphan"]
+        .into_iter()
+        .find(|name| has(&format!("PrunePropagationPolicy={}", name.to_lowercase())));
+    let step = |item: Item, phase: Phase, action: Action| {
+        let (is_served, is_in_new) =
+            (comparison.resource(&item.gvk).is_some(), new_namespaces.contains(&&*item.id.namespace));
+        let (wave, turn) = match &item.target {
+            Value::Null => (wave(&item.live), Turn::of_prune(&item.id.kind)),
+            target => (wave(target), Turn::of_write(target, &item.live, is_served, is_in_new)),
+        };
+        let is_strict = !has("Validate=false") && !has_option(&item.target, "Validate=false");
+        // A policy owns nothing, and would stay in force until the garbage collector came by.
+        let propagation =
+            propagation.unwrap_or(if item.id.group == "kyverno.io" { "Background" } else { "Foreground" });
+        Step { item, action, turn: (Stage { phase, wave }, turn), is_strict, propagation }
     };
-    let mut steps: Vec<Step> = items.iter().map(step).collect();
+    let may_prune = sync.field("prune").is_true();
+    let mut steps: Vec<Step> =
+        items.iter().map(|item| step((*item).clone(), Phase::Sync, action(item, may_prune, is_automated))).collect();
+    // A sync of some objects, a rollback and the strategy `apply` run no hooks.
+    let runs_hooks = chosen.is_empty() && sources::of(sync).is_empty() && sync.at(&["syncStrategy", "apply"]).is_null();
+    for hook in comparison.hooks.iter().filter(|_| runs_hooks) {
+        let action =
+            if let State::Refused(message) = &hook.state { Action::Refuse(message.clone()) } else { Action::Hook };
+        let each = |phase: Phase| step(hooks::instance(hook, phase, application, comparison), phase, action.clone());
+        steps.extend(phases(&hook.target).into_iter().map(each));
+    }
+    move_prunes(&mut steps, has("PruneLast=true"));
+    move_groundwork(&mut steps);
     steps.sort_by_key(|step| step.turn);
     Ok(steps)
+}
+
+/// What came last goes first.
+fn move_prunes(steps: &mut [Step], are_all_last: bool) {
+    let waves: BTreeSet<i64> =
+        steps.iter().filter(|step| step.action == Action::Prune).map(|step| step.stage().wave).collect();
+    let opposite: HashMap<i64, i64> = waves.iter().copied().zip(waves.iter().copied().rev()).collect();
+    let last = steps
+        .iter()
+        .map(Step::stage)
+        .filter(|stage| stage.phase == Phase::Sync)
+        .map(|stage| stage.wave)
+        .max()
+        .unwrap_or(0);
+    for step in steps.iter_mut().filter(|step| step.action == Action::Prune) {
+        let is_last = are_all_last || has_option(&step.item.live, "PruneLast=true");
+        step.turn.0.wave =
+            if is_last { last.saturating_add(1) } else { opposite.get(&step.stage().wave).copied().unwrap_or(0) };
+    }
+}
+
+/// Exceptions come before all that is written, and a namespace or a CRD before what needs it.
+fn move_groundwork(steps: &mut [Step]) {
+    let is_exception = |step: &Step| step.action == Action::Apply && step.item.id.is("kyverno.io", "PolicyException");
+    for only_exceptions in [true, false] {
+        let first = |step: &Step| match only_exceptions {
+            _ if step.action != Action::Apply => None,
+            true => steps.iter().filter(|other| is_exception(step) && other.is_write()).map(Step::stage).min(),
+            false if step.item.id.is("", "Namespace") || step.item.id.is_crd() => {
+                steps.iter().filter(|other| step.prepares(other)).map(Step::stage).min()
+            }
+            false => None,
+        };
+        let stages: Vec<Option<Stage>> = steps.iter().map(first).collect();
+        steps
+            .iter_mut()
+            .zip(stages)
+            .for_each(|(step, first)| step.turn.0 = step.stage().min(first.unwrap_or(step.stage())));
+    }
 }
 
 fn action(item: &Item, may_prune: bool, is_automated: bool) -> Action {
@@ -125,14 +184,18 @@ async fn namespace_item(comparison: &Comparison, application: &Value, is_wanted:
 
 impl Step {
     pub(crate) fn is_write(&self) -> bool {
-        matches!(self.action, Action::Apply | Action::Replace | Action::Prune)
+        matches!(self.action, Action::Apply | Action::Replace | Action::Prune | Action::Hook)
+    }
+
+    pub(crate) fn stage(&self) -> Stage {
+        self.turn.0
     }
 
     /// Whether the API server would refuse `later`, or misjudge it, until this step is taken.
     pub(crate) fn prepares(&self, later: &Self) -> bool {
         let (own, other) = (&self.item.id, &later.item.id);
         let is_new = self.item.live.is_null();
-        self.action == Action::Apply
+        matches!(self.action, Action::Apply | Action::Hook)
             && later.action != Action::Prune
             && match own.kind.as_str() {
                 "Namespace" => is_new && own.name == other.namespace,
@@ -146,14 +209,11 @@ impl Step {
 
     /// Returns what the API server made of the object, or null if it is gone.
     pub(crate) async fn send(&self, comparison: &Comparison, is_dry_run: bool) -> Result<Value, Error> {
-        let (item, mode) = (&self.item, Mode { is_dry_run, is_strict: self.is_strict });
+        let (item, mode) = (&self.item, Mode { is_dry_run, is_strict: self.is_strict, only_creates: false });
         match self.action {
             Action::Apply => apply(comparison, item, mode).await,
-            // A policy owns nothing, and would stay in force until the garbage collector came by.
-            Action::Prune if item.id.group == "kyverno.io" => {
-                delete(comparison, item, "Background", is_dry_run).await.map(|()| Value::Null)
-            }
-            Action::Prune => delete(comparison, item, "Foreground", is_dry_run).await.map(|()| Value::Null),
+            Action::Hook => hooks::create(comparison, item, mode).await,
+            Action::Prune => delete(comparison, item, self.propagation, is_dry_run).await.map(|()| Value::Null),
             // The new one cannot be tried while the old one is there.
             Action::Replace if is_dry_run => delete(comparison, item, "Background", true).await.map(|()| Value::Null),
             Action::Replace => {
@@ -186,7 +246,13 @@ impl Step {
             "Deferred" => "Pending",
             _ => "Succeeded",
         };
-        let own = object! { "version": &self.item.gvk.version, "status": status, "message": message, "hookPhase": phase, "syncPhase": "Sync" };
+        let phase_name = format!("{:?}", self.stage().phase);
+        let hook_type = (self.action == Action::Hook).then_some(phase_name.as_str());
+        let own = object! {
+            "version": &self.item.gvk.version, "status": status, "message": message, "hookPhase": phase, "hookType": hook_type,
+            "syncPhase": phase_name.as_str(),
+        };
+        let own = own.compact();
         self.item.id.to_fields().merged(&own)
     }
 }

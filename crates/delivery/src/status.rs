@@ -6,6 +6,7 @@ use fairway_gitops::{
     Condition,
     health::{self, Health, Status},
     plan::created_namespace,
+    sources,
 };
 use fairway_manifest::{Text, Value, object};
 
@@ -67,7 +68,14 @@ pub(crate) fn with_comparison(
             let images: BTreeSet<&str> = items.iter().flat_map(Item::images).collect();
             let status = (old.with(&["resources"], Value::array(items.iter().map(Item::to_status))))
                 .with(&["summary"], object! { "images": Value::array(images) }.compact())
-                .with(&["sourceType"], "Directory".into());
+                .without(&["sourceType"])
+                .without(&["sourceTypes"]);
+            let tools = Value::array(comparison.tools.iter().map(|tool| format!("{tool:?}")));
+            let status = status.merged(&if sources::is_several(spec) {
+                object! { "sourceTypes": tools }
+            } else {
+                object! { "sourceType": tools.items().first() }
+            });
             let health = items.iter().filter_map(Item::health).map(|health| health.0).max().unwrap_or(Status::Healthy);
             let is_synced = comparison.is_synced() && !has_new_namespace_metadata(application);
             (
@@ -90,9 +98,13 @@ pub(crate) fn with_comparison(
     let (health, conditions) =
         (format!("{health:?}"), Value::array(extra.into_iter().chain(conditions).take(20).map(condition)));
     let unchanged = old.given("health").filter(|before| before.field("status").text() == health);
-    let compared_to = object! { "source": spec.field("source"), "destination": spec.field("destination") }.compact();
-    status = (status
-        .with(&["sync"], object! { "status": sync, "revision": revision, "comparedTo": compared_to }.compact()))
+    let compared_to = sources::fields(spec).with(&["destination"], spec.field("destination").clone()).compact();
+    status = (status.with(
+        &["sync"],
+        object! { "status": sync, "comparedTo": compared_to }
+            .compact()
+            .merged(&sources::revision_fields(spec, &revision)),
+    ))
     .with(&["health"], object! { "lastTransitionTime": since(unchanged), "status": health })
     .with(&["conditions"], conditions)
     .with(&["controllerNamespace"], home.into())

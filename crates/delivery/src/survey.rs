@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use fairway_cluster::{Key, version_of};
-use fairway_gitops::{Condition, Difference, Id, plan::created_namespace};
+use fairway_gitops::{Condition, Difference, Id, hooks, plan::created_namespace};
 use fairway_manifest::{Gvk, Text, Value};
 use fairway_source::Manifest;
 
@@ -27,6 +27,8 @@ impl Workspace {
         let mut items = comparison.targets(application, manifests)?;
         comparison.watch_kinds(application, &items, memory).await?;
         self.add_extras(&comparison, application, &mut items, memory)?;
+        comparison.live_hooks =
+            items.extract_if(.., |_, item| item.target.is_null() && hooks::is_hook(&item.live)).collect();
         for item in items.values_mut().filter(|item| !item.target.is_null() && item.state == State::OutOfSync) {
             let name = (item.id.namespace.clone(), item.id.name.clone());
             let mut watches = memory.watches.get(&item.gvk).into_iter().flatten();
@@ -87,8 +89,11 @@ impl Workspace {
 impl Comparison {
     /// Watches the kinds that Git wants, and those that the status says were delivered before.
     async fn watch_kinds(&self, application: &Value, items: &Items, memory: &mut Memory) -> Result<(), Condition> {
-        let wanted =
-            items.values().filter(|item| !matches!(item.state, State::Refused(_))).map(|item| item.gvk.clone());
+        let wanted = items
+            .values()
+            .chain(&self.hooks)
+            .filter(|item| !matches!(item.state, State::Refused(_)))
+            .map(|item| item.gvk.clone());
         let status = application.field("status");
         let recorded = [status.field("resources"), status.at(&["operationState", "syncResult", "resources"])];
         let held =
@@ -136,7 +141,8 @@ impl Comparison {
             difference.filter(|_| fairway_gitops::was_last_applied(&item.target, &item.live))
         {
             // Git has not changed, so this is drift or only another spelling. A dry run tells which.
-            let answer = writes::apply(self, item, Mode { is_dry_run: true, is_strict: false }).await;
+            let answer =
+                writes::apply(self, item, Mode { is_dry_run: true, is_strict: false, only_creates: false }).await;
             if answer.is_ok_and(|answer| Difference::between(&item.target, &answer).as_ref() == Some(&difference)) {
                 memory.accepted.insert(item.id.clone(), difference);
                 item.state = State::Synced;

@@ -1,274 +1,201 @@
-//! One attempt at a sync: plan, check, then write.
+//! An attempt at a sync, one stage at a time. All that it has done is in its results, so any controller can go on.
 
-use std::{collections::BTreeSet, time::Duration};
+use std::collections::HashSet;
 
-use fairway_cluster::{Error, version_of};
-use fairway_gitops::{Difference, plan::Turn};
-use fairway_manifest::{Gvk, Value};
-use futures::future::join_all;
-use tokio::time::{Instant, sleep};
+use fairway_cluster::Error;
+use fairway_gitops::{
+    Id,
+    health::{Health, Status},
+    hooks::Phase,
+};
+use fairway_manifest::{Text, Value, object};
 
 use crate::{
-    Comparison, Item, Memory, State,
+    Comparison, Memory,
     guard::{self, Check},
+    hooks,
     plan::{self, Action, Step},
+    stage::Runner,
     writes::read,
 };
 
 /// How the message of a sync that admission would deny begins.
 pub(crate) const STOPPED: &str = "stopped before the first write";
-/// How long what an earlier step wrote gets to take effect: a kind to be served, or admission to learn of it.
-const UPTAKE: Duration = Duration::from_secs(10);
-const PAUSE: Duration = Duration::from_millis(100);
 /// The operation's message has this many failures, and the results of the objects have the rest.
 const MAX_LISTED: usize = 50;
-/// The status must fit in etcd. Failures past this are only counted.
-const MAX_TOLD_BYTES: usize = 256 << 10;
 
-/// The result of each step, and why the attempt failed if it did.
 #[derive(Default)]
 pub(crate) struct Attempt {
     pub(crate) results: Vec<Value>,
-    pub(crate) failure: Option<String>,
+    pub(crate) outcome: Outcome,
 }
 
-struct Runner<'a> {
-    comparison: &'a mut Comparison,
-    memory: &'a mut Memory,
-    /// Whether a write has to wait until what is pruned is gone.
-    awaits_prunes: bool,
-    results: Vec<Value>,
-    failures: Vec<String>,
-    told_bytes: usize,
+#[derive(Default)]
+pub(crate) enum Outcome {
+    #[default]
+    Succeeded,
+    Failed(String),
+    /// It goes on when its results are stored, or when what this names is done.
+    Waiting(String),
 }
 
-/// A step whose check waits for others.
-struct Deferral {
-    /// The last turn that it waits for, and an object of that.
-    turn: Turn,
-    cause: String,
-    is_checked: bool,
+#[derive(Clone, Copy)]
+pub(crate) struct Order<'a> {
+    pub(crate) application: &'a Value,
+    pub(crate) sync: &'a Value,
+    /// Those of the stages so far.
+    pub(crate) results: &'a [Value],
+    pub(crate) skips_preflight: bool,
+    pub(crate) is_terminating: bool,
 }
 
-/// `should_stop` is asked between turns.
-pub(crate) async fn attempt(
+impl Attempt {
+    pub(crate) fn failed(message: impl ToString) -> Self {
+        Self { results: Vec::new(), outcome: Outcome::Failed(message.to_string()) }
+    }
+}
+
+fn has_phase(result: &Value, phase: &str) -> bool {
+    result.field("hookPhase").text() == phase
+}
+
+fn key(result: &Value) -> (Id, Text) {
+    (Id::from_fields(result), result.field("syncPhase").to_text())
+}
+
+fn key_of(step: &Step) -> (Id, Text) {
+    (step.item.id.clone(), fairway_manifest::text!("{:?}", step.stage().phase))
+}
+
+/// `should_stop` is asked between writes.
+pub(crate) async fn advance(
     comparison: &mut Comparison,
-    application: &Value,
-    sync: &Value,
-    skips_preflight: bool,
+    order: Order<'_>,
     memory: &mut Memory,
     should_stop: impl Fn() -> bool,
-) -> Attempt {
-    let steps = match plan::steps(comparison, application, sync).await {
-        Ok(steps) => steps,
-        Err(error) => return Attempt { results: Vec::new(), failure: Some(error.to_string()) },
+) -> Result<Attempt, Error> {
+    let (steps, mut results) = (plan::steps(comparison, order.application, order.sync).await?, Vec::new());
+    for result in order.results {
+        results.push(if has_phase(result, "Running") {
+            follow(comparison, &steps, result).await?
+        } else {
+            result.clone()
+        });
+    }
+    let has_failed = results.iter().any(|result| has_phase(result, "Failed"));
+    let is_awaited =
+        |result: &&Value| has_phase(result, "Running") && (!has_failed || result.get("hookType").is_some());
+    if let Some(result) = results.iter().find(is_awaited).filter(|_| !order.is_terminating) {
+        let what = if result.get("hookType").is_some() {
+            "completion of hook"
+        } else if result.field("status").text() == "Pruned" {
+            "deletion of"
+        } else {
+            "healthy state of"
+        };
+        return Ok(Attempt {
+            outcome: Outcome::Waiting(format!("waiting for {what} {}", Id::from_fields(result))),
+            results,
+        });
+    }
+    let (is_first, is_dry_run, done): (_, _, HashSet<(Id, Text)>) =
+        (results.is_empty(), order.sync.field("dryRun").is_true(), results.iter().map(key).collect());
+    let is_due = |step: &Step| {
+        !order.is_terminating && !done.contains(&key_of(step)) && (step.stage().phase == Phase::SyncFail) == has_failed
     };
-    let is_dry_run = sync.field("dryRun").is_true();
+    let (mut due, rest): (Vec<Step>, Vec<Step>) = steps.into_iter().partition(is_due);
+    let Some(stage) = due.first().map(Step::stage) else { return finish(comparison, &rest, results, &order).await };
+    let has_sequel = due.last().map(Step::stage) != Some(stage);
+    let has_more = has_sequel || due.iter().chain(&rest).any(|step| step.action == Action::Hook);
+    // All is checked before the first write, and each later stage again before it begins.
+    due.retain(|step| is_first || step.stage() == stage);
     // What the project refuses is never skipped.
     let is_skipped =
-        skips_preflight && !is_dry_run && steps.iter().all(|step| !matches!(step.action, Action::Refuse(_)));
+        order.skips_preflight && !is_dry_run && due.iter().all(|step| !matches!(step.action, Action::Refuse(_)));
     let checks =
-        if is_skipped { steps.iter().map(|_| Check::Passed).collect() } else { guard::check(comparison, &steps).await };
-    let awaited: BTreeSet<usize> = checks.iter().filter_map(Check::awaited).flatten().copied().collect();
-    let awaits_prunes = awaited.iter().any(|at| steps.get(*at).is_some_and(|step| step.action == Action::Prune));
-    let mut runner =
-        Runner { comparison, memory, awaits_prunes, results: Vec::new(), failures: Vec::new(), told_bytes: 0 };
-    let deferral = |check: &Check| {
-        let last = steps.get(*check.awaited()?.last()?)?;
-        Some(Deferral { turn: last.turn, cause: last.item.id.to_string(), is_checked: false })
+        if is_skipped { due.iter().map(|_| Check::Passed).collect() } else { guard::check(comparison, &due).await };
+    let (mut runner, is_refused) =
+        (Runner::new(comparison, memory), checks.iter().any(|check| matches!(check, Check::Failed { .. })));
+    if is_dry_run || is_refused {
+        runner.report(&due, &checks, is_dry_run);
+    } else {
+        runner.run(due, &checks, is_skipped, has_sequel, &should_stop).await;
+    }
+    results.append(&mut runner.results);
+    let is_stopped = is_first && checks.iter().any(|check| matches!(check, Check::Failed { is_denial: true, .. }));
+    let outcome = match runner.failures {
+        _ if !(is_dry_run || (is_first && is_refused)) && (has_more || should_stop()) => {
+            Outcome::Waiting("one or more tasks are running".to_owned())
+        }
+        failures if failures.is_empty() => Outcome::Succeeded,
+        failures => Outcome::Failed(listed(failures, is_stopped)),
     };
-    let deferrals: Vec<Option<Deferral>> = checks.iter().map(deferral).collect();
-    if is_dry_run || checks.iter().any(|check| matches!(check, Check::Failed { .. })) {
-        for ((step, check), deferral) in steps.iter().zip(&checks).zip(&deferrals) {
-            match (check, deferral) {
-                (Check::Failed { messages, .. }, _) => runner.fail(step, messages),
-                (_, Some(deferral)) => runner.results.push(step.result("Deferred", &deferral.to_string())),
-                _ if is_dry_run => {
-                    let (status, message) = outcome(step, &step.item.live);
-                    runner.results.push(step.result(status, &format!("{message} (dry run)")));
-                }
-                _ => {}
-            }
-        }
-        return runner.finish(checks.iter().any(|check| matches!(check, Check::Failed { is_denial: true, .. })));
-    }
-    let mut steps: Vec<(Step, Option<Deferral>)> = steps.into_iter().zip(deferrals).collect();
-    if is_skipped || (!awaited.is_empty() && !awaits_prunes) {
-        steps.iter_mut().for_each(|(step, _)| step.turn = step.turn.postponed());
-        steps.sort_by_key(|(step, _)| step.turn);
-    }
-    for turn in steps.iter().map(|(step, _)| step.turn).collect::<BTreeSet<Turn>>() {
-        if should_stop() {
-            runner.failures.push("Operation terminated".to_owned());
-        } else {
-            runner.take_turn(turn, &mut steps).await;
-        }
-        if !runner.failures.is_empty() {
-            break;
-        }
-    }
-    runner.finish(false)
+    Ok(Attempt { results, outcome })
 }
 
-impl Check {
-    fn awaited(&self) -> Option<&BTreeSet<usize>> {
-        if let Self::Deferred(after) = self { Some(after) } else { None }
-    }
+/// The result of a step that was running, as things stand now.
+async fn follow(comparison: &Comparison, steps: &[Step], result: &Value) -> Result<Value, Error> {
+    let (id, is_hook) = (Id::from_fields(result), result.get("hookType").is_some());
+    let live = match is_hook {
+        true => match steps.iter().find(|step| key_of(step) == key(result)) {
+            Some(step) => read(comparison, &step.item).await?,
+            None => Value::Null,
+        },
+        false => {
+            // The namespace of `CreateNamespace` is no item.
+            let found =
+                comparison.items.binary_search_by(|item| item.id.cmp(&id)).ok().and_then(|at| comparison.items.get(at));
+            let Some(item) = found else { return Ok(result.with(&["hookPhase"], "Succeeded".into())) };
+            item.live.clone()
+        }
+    };
+    // A hook that has ended may be held only by our finalizer.
+    let live = if is_hook { live.without(&["metadata", "deletionTimestamp"]) } else { live };
+    let (phase, message) = match comparison.health(&live) {
+        _ if result.field("status").text() == "Pruned" => return Ok(result.clone()),
+        _ if live.is_null() => ("Failed", "it was deleted".to_owned()),
+        None | Some(Health(Status::Healthy, _)) => return Ok(result.with(&["hookPhase"], "Succeeded".into())),
+        Some(Health(Status::Degraded, message)) => ("Failed", message),
+        Some(_) => return Ok(result.clone()),
+    };
+    Ok(result.merged(&object! { "hookPhase": phase, "message": format!("{id}: {message}") }))
 }
 
-impl std::fmt::Display for Deferral {
-    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(out, "its check is deferred until after {}", self.cause)
+/// Ends the attempt. Its hooks are let go only when their outcomes are stored.
+async fn finish(
+    comparison: &Comparison,
+    steps: &[Step],
+    results: Vec<Value>,
+    order: &Order<'_>,
+) -> Result<Attempt, Error> {
+    let hooks: Vec<&Step> = steps.iter().filter(|step| step.action == Action::Hook).collect();
+    if !hooks.is_empty() && results != order.results {
+        return Ok(Attempt { results, outcome: Outcome::Waiting("one or more tasks are running".to_owned()) });
     }
-}
-
-impl Runner<'_> {
-    /// First checks every deferred step that can now be decided, whichever turn it has.
-    async fn take_turn(&mut self, turn: Turn, steps: &mut [(Step, Option<Deferral>)]) {
-        let mut due: Vec<&Step> = Vec::new();
-        for (step, deferral) in steps.iter_mut() {
-            if let Some(deferral) = deferral.as_mut().filter(|deferral| !deferral.is_checked && deferral.turn < turn) {
-                deferral.is_checked = true;
-                due.push(step);
-            }
-        }
-        self.await_kinds(&due).await;
-        let until = Instant::now() + UPTAKE;
-        let answers = join_all(due.iter().map(|step| self.send(step, true, Some(until)))).await;
-        for (step, answer) in due.into_iter().zip(answers) {
-            answer.err().into_iter().for_each(|error| self.fail(step, &[step.refusal(&error)]));
-        }
-        if !self.failures.is_empty() {
-            return;
-        }
-        let is_awaited =
-            steps.iter().any(|(_, deferral)| deferral.as_ref().is_some_and(|deferral| !deferral.is_checked));
-        let own: Vec<&(Step, Option<Deferral>)> = steps.iter().filter(|(step, _)| step.turn == turn).collect();
-        self.await_kinds(&own.iter().map(|(step, _)| step).collect::<Vec<&Step>>()).await;
-        // Another replica of admission than the one that was asked may have yet to learn of an earlier step.
-        let until = Instant::now() + UPTAKE / 5;
-        let mut writes = Vec::new();
-        own.iter()
-            .for_each(|(step, deferral)| writes.push(self.write(step, deferral.as_ref().map(|_| until), is_awaited)));
-        for ((step, deferral), answer) in own.into_iter().zip(join_all(writes).await) {
-            match answer {
-                Ok(answer) => {
-                    let (status, message) = outcome(step, &answer);
-                    let remark = deferral.as_ref().map(|one| format!(" (deferred, and checked after {})", one.cause));
-                    self.results.push(step.result(status, &format!("{message}{}", remark.unwrap_or_default())));
-                    let difference =
-                        (!answer.is_null()).then(|| Difference::between(&step.item.target, &answer)).flatten();
-                    self.memory.accepted.extend(difference.map(|difference| (step.item.id.clone(), difference)));
-                }
-                Err(error) => self.fail(step, &[step.refusal(&error)]),
-            }
-        }
-    }
-
-    /// A denial is tried again `until` then.
-    async fn send(&self, step: &Step, is_dry_run: bool, until: Option<Instant>) -> Result<Value, Error> {
-        let mut pause = PAUSE;
-        loop {
-            match step.send(self.comparison, is_dry_run).await {
-                Err(error)
-                    if (error.is_denial() || error.has_code(403))
-                        && until.is_some_and(|until| Instant::now() + pause < until) =>
-                {
-                    sleep(pause).await;
-                    pause *= 2;
-                }
-                answer => return answer,
-            }
-        }
-    }
-
-    async fn write(&self, step: &Step, until: Option<Instant>, is_awaited: bool) -> Result<Value, Error> {
-        let (item, answer) = (&step.item, self.send(step, false, until).await?);
-        if step.action == Action::Prune {
-            self.await_watch(item, if self.awaits_prunes { u64::MAX } else { version_of(&item.live) + 1 }).await;
-        } else if step.is_write() && answer.meta("resourceVersion") != item.live.meta("resourceVersion") {
-            self.await_watch(item, version_of(&answer)).await;
-            if is_awaited && fairway_policy::is_policy(&answer) {
-                self.await_policy(item, &answer).await;
-            }
-        }
-        // Admission says nothing when it has an exception, or no longer has a policy. It watches as we do.
-        if is_awaited && step.is_write() && item.id.group == "kyverno.io" {
-            sleep(PAUSE).await;
-        }
-        Ok(answer)
-    }
-
-    /// Waits until the watch shows our write, or the next comparison would take it for drift.
-    async fn await_watch(&self, item: &Item, version: u64) {
-        let key = (item.id.namespace.clone(), item.id.name.clone());
-        let watches = self.memory.watches.get(&item.gvk).into_iter().flatten();
-        for watch in watches.filter(|watch| {
-            watch.namespace.as_ref().is_none_or(|own| *own == key.0) && item.live.meta("deletionTimestamp").is_null()
-        }) {
-            watch.mirror.until(|all| all.get(&key).map_or(item.target.is_null(), |live| live.version >= version)).await;
-        }
-    }
-
-    /// Waits until admission has answered a policy, so that the next steps are mutated as it says.
-    async fn await_policy(&self, item: &Item, written: &Value) {
-        let is_answered = |live: Value| {
-            let conditions = live.at(&["status", "conditions"]).items();
-            conditions.iter().any(|condition| condition.field("observedGeneration") == written.meta("generation"))
+    let failures = results.iter().filter(|result| has_phase(result, "Failed"));
+    let failures: Vec<String> = failures.map(|result| result.field("message").text().to_owned()).collect();
+    for step in hooks {
+        let outcome = match results.iter().find(|result| key(result) == key_of(step)) {
+            Some(result) if has_phase(result, "Succeeded") => Some("HookSucceeded"),
+            Some(result) if has_phase(result, "Failed") => Some("HookFailed"),
+            _ => None,
         };
-        let until = Instant::now() + UPTAKE;
-        while !read(self.comparison, item).await.is_ok_and(is_answered) && Instant::now() < until {
-            sleep(PAUSE).await;
-        }
+        hooks::clean_up(comparison, &step.item, outcome).await?;
     }
-
-    /// A kind that this very sync has defined takes a moment to be served.
-    async fn await_kinds(&mut self, steps: &[&Step]) {
-        let (kinds, until): (Vec<Gvk>, _) =
-            (steps.iter().map(|step| step.item.gvk.clone()).collect(), Instant::now() + UPTAKE);
-        while kinds.iter().any(|gvk| self.comparison.resource(gvk).is_none()) && Instant::now() < until {
-            sleep(2 * PAUSE).await;
-            if let Ok(connection) = self.comparison.site.connection(&kinds, Instant::now()).await {
-                self.comparison.connection = connection;
-            }
-        }
-    }
-
-    fn fail(&mut self, step: &Step, messages: &[String]) {
-        let told = if self.told_bytes < MAX_TOLD_BYTES {
-            messages.join("\n")
-        } else {
-            format!("{} more, which `fairway check` lists", messages.len())
-        };
-        self.told_bytes += told.len();
-        self.results.push(step.result("SyncFailed", &told));
-        self.failures.extend_from_slice(messages);
-    }
-
-    fn finish(mut self, is_stopped: bool) -> Attempt {
-        let count = self.failures.len();
-        if count > MAX_LISTED {
-            self.failures.truncate(MAX_LISTED);
-            self.failures.push(format!("and {} more, in the results of the objects", count - MAX_LISTED));
-        }
-        let heading =
-            is_stopped.then(|| format!("{STOPPED}, by {count} violation{}:", if count == 1 { "" } else { "s" }));
-        let lines: Vec<String> = heading.into_iter().chain(self.failures).collect();
-        Attempt { results: self.results, failure: (count > 0).then(|| lines.join("\n")) }
-    }
+    let outcome = match failures {
+        _ if order.is_terminating => Outcome::Failed("Operation terminated".to_owned()),
+        failures if failures.is_empty() => Outcome::Succeeded,
+        failures => Outcome::Failed(listed(failures, false)),
+    };
+    Ok(Attempt { results, outcome })
 }
 
-/// The status and the message of a step that has succeeded with this answer.
-fn outcome(step: &Step, answer: &Value) -> (&'static str, &'static str) {
-    let Item { live, state, .. } = &step.item;
-    match step.action {
-        Action::Leave(status, message) => (status, message),
-        Action::Prune => ("Pruned", "pruned"),
-        Action::Replace => ("Synced", "replaced"),
-        _ if live.is_null() => ("Synced", "created"),
-        _ if *state != State::Synced || answer.meta("resourceVersion") != live.meta("resourceVersion") => {
-            ("Synced", "configured")
-        }
-        _ => ("Synced", "unchanged"),
+fn listed(mut failures: Vec<String>, is_stopped: bool) -> String {
+    let count = failures.len();
+    if count > MAX_LISTED {
+        failures.truncate(MAX_LISTED);
+        failures.push(format!("and {} more, in the results of the objects", count - MAX_LISTED));
     }
+    let heading = is_stopped.then(|| format!("{STOPPED}, by {count} violation{}:", if count == 1 { "" } else { "s" }));
+    heading.into_iter().chain(failures).collect::<Vec<String>>().join("\n")
 }

@@ -22,7 +22,11 @@ use tokio::{
     time::Instant,
 };
 
-use crate::{Comparison, Item, Memory, State, Workspace, events, operation, plan, status, sync, workspace::Wake};
+use crate::{
+    Comparison, Item, Memory, State, Workspace, events, operation, plan, status,
+    sync::{self, Attempt, Order, Outcome, STOPPED},
+    workspace::Wake,
+};
 
 /// How soon Git or a cluster that failed is asked again.
 const RETRY: Duration = Duration::from_secs(10);
@@ -152,6 +156,9 @@ impl Worker {
         if !asked.is_null() || is_new {
             self.fresh_since = Instant::now();
         }
+        if asked.text() == "hard" {
+            (self.memory.rendered, self.memory.accepted) = Default::default();
+        }
         self.spec = spec.clone();
         let began = Instant::now();
         let mut compared = self.workspace.compare(application, None, self.fresh_since, &mut self.memory).await;
@@ -159,6 +166,7 @@ impl Worker {
         self.workspace.figures.time_reconciliation(&self.key.0, server, began.elapsed());
         self.is_troubled = compared.as_ref().is_err_and(|condition| condition.kind == "ComparisonError");
         let decision = match &mut compared {
+            _ if operation::is_under_way(application) => Decision::Nothing,
             Ok(comparison) => match decide(application, comparison).await {
                 refusal @ Decision::Refuse(_) if operation::was_stopped(application) => {
                     self.try_again(application, comparison).await.unwrap_or(refusal)
@@ -209,8 +217,16 @@ impl Worker {
 
     /// Runs the preflight of a stopped automatic sync again, and starts the sync if it passes.
     async fn try_again(&mut self, application: &Value, comparison: &mut Comparison) -> Option<Decision> {
-        let Decision::Sync(operation) =
-            decide(&application.without(&["status", "operationState", "syncResult", "revision"]), comparison).await
+        let Decision::Sync(operation) = decide(
+            &application.without(&["status", "operationState", "syncResult", "revision"]).without(&[
+                "status",
+                "operationState",
+                "syncResult",
+                "revisions",
+            ]),
+            comparison,
+        )
+        .await
         else {
             return None;
         };
@@ -219,17 +235,13 @@ impl Worker {
             application.with(&["operation"], operation.clone()),
             operation.field("sync").with(&["dryRun"], true.into()),
         );
-        Some(match sync::attempt(comparison, &subject, &sync, false, &mut self.memory, || false).await.failure {
-            Some(failure) => Decision::Refuse(Condition::new(
-                "SyncError",
-                format!(
-                    "The sync to {} is {}",
-                    comparison.revision,
-                    if failure.starts_with(sync::STOPPED) { failure } else { format!("{}: {failure}", sync::STOPPED) }
-                ),
-            )),
-            None => Decision::Sync(operation),
-        })
+        let order =
+            Order { application: &subject, sync: &sync, results: &[], skips_preflight: false, is_terminating: false };
+        let attempt =
+            sync::advance(comparison, order, &mut self.memory, || false).await.unwrap_or_else(Attempt::failed);
+        let Outcome::Failed(failure) = attempt.outcome else { return Some(Decision::Sync(operation)) };
+        let failure = if failure.starts_with(STOPPED) { failure } else { format!("{STOPPED}: {failure}") };
+        Some(Decision::Refuse(Condition::new("SyncError", format!("The sync to {} is {failure}", comparison.revision))))
     }
 }
 
@@ -237,7 +249,7 @@ async fn decide(application: &Value, comparison: &Comparison) -> Decision {
     let items = &comparison.items;
     let namespace = plan::refused_namespace(comparison, application).await;
     // No attempt is made and used up, so the sync starts as soon as the project allows it.
-    for item in items.iter().chain(&namespace) {
+    for item in items.iter().chain(&comparison.hooks).chain(&namespace) {
         if let State::Refused(message) = &item.state {
             return Decision::Refuse(Condition::new("SyncError", message));
         }

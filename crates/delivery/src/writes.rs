@@ -13,6 +13,8 @@ pub(crate) struct Mode {
     pub(crate) is_dry_run: bool,
     /// Whether unknown fields are refused.
     pub(crate) is_strict: bool,
+    /// Whether an object that is there already is an error.
+    pub(crate) only_creates: bool,
 }
 
 fn collection(comparison: &Comparison, item: &Item) -> Result<String, Error> {
@@ -50,7 +52,9 @@ pub(crate) async fn apply(comparison: &Comparison, item: &Item, mode: Mode) -> R
         };
         match written {
             Err(error)
-                if (error.has_code(409) || (error.has_code(404) && !live.is_null())) && attempts < CONFLICT_RETRIES =>
+                if (error.has_code(409) || (error.has_code(404) && !live.is_null()))
+                    && attempts < CONFLICT_RETRIES
+                    && !mode.only_creates =>
             {
                 let now = read(comparison, item).await?;
                 let [owner, before] = [&now, &item.live].map(|object| comparison.site.tracker.owner(object, &item.id));
@@ -80,4 +84,22 @@ pub(crate) async fn delete(
     };
     let _place = comparison.site.writers.acquire().await;
     comparison.connection.cluster.delete_with(&path, &options.compact()).await
+}
+
+/// Takes a finalizer off an object, whatever else has changed in it.
+pub(crate) async fn release(comparison: &Comparison, item: &Item, finalizer: &str) -> Result<(), Error> {
+    let (path, mut attempts) = (format!("{}/{}", collection(comparison, item)?, item.id.name), 0);
+    loop {
+        let live = read(comparison, item).await?;
+        if live.meta("finalizers").texts().all(|own| own != finalizer) {
+            return Ok(());
+        }
+        let others = Value::array(live.meta("finalizers").texts().filter(|own| *own != finalizer));
+        let patch =
+            object! { "metadata": object! { "finalizers": others, "resourceVersion": live.meta("resourceVersion") } };
+        match comparison.connection.cluster.write(Method::PATCH, &path, &patch).await {
+            Err(error) if (error.has_code(409) || error.has_code(404)) && attempts < CONFLICT_RETRIES => attempts += 1,
+            written => return written.map(drop),
+        }
+    }
 }

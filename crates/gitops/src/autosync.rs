@@ -3,7 +3,7 @@
 use fairway_manifest::{Value, duration, object};
 use jiff::{SignedDuration, Timestamp};
 
-use crate::{Condition, Id};
+use crate::{Condition, Id, sources};
 
 const DEFAULT_RETRIES: i64 = 5;
 const MAX_HEAL_PAUSE: i64 = 300;
@@ -50,12 +50,12 @@ pub fn decide(application: &Value, drift: &Drift<'_>, now: Timestamp) -> Decisio
             drift.revision
         ));
     }
-    let mut sync =
-        object! { "revision": drift.revision, "prune": is_on("prune"), "syncOptions": policy.field("syncOptions") }
-            .compact();
+    let mut sync = object! { "prune": is_on("prune"), "syncOptions": policy.field("syncOptions") }
+        .compact()
+        .merged(&sources::revision_fields(application.field("spec"), drift.revision));
     let (result, last) = (state.field("syncResult"), state.at(&["operation", "sync"]));
-    let was_attempted = result.field("revision").text() == drift.revision
-        && result.field("source") == application.at(&["spec", "source"])
+    let was_attempted = sources::revision(result) == drift.revision
+        && sources::of(result) == sources::of(application.field("spec"))
         && !last.field("dryRun").is_true()
         && (state.field("phase").text() != "Succeeded" || !drift.has_new_namespace_metadata);
     if was_attempted && state.field("phase").text() != "Succeeded" {

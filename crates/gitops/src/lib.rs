@@ -4,8 +4,10 @@
 
 pub mod autosync;
 pub mod health;
+pub mod hooks;
 pub mod plan;
 pub mod secrets;
+pub mod sources;
 pub mod unbuilt;
 pub mod url;
 

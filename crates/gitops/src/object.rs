@@ -86,10 +86,7 @@ impl Tracker {
         if id.kind == "ClusterRole" && target.given("aggregationRule").is_some() {
             target = target.without(&["rules"]);
         }
-        let instance = match application.namespace() {
-            namespace if namespace == self.control_namespace => application.name().into(),
-            namespace => text!("{namespace}_{}", application.name()),
-        };
+        let instance = self.instance(application);
         let namespace = if id.namespace.is_empty() {
             application.at(&["spec", "destination", "namespace"]).text()
         } else {
@@ -100,6 +97,14 @@ impl Tracker {
             (INSTALLATION_ID, (&self.installation).into()),
         ]);
         target.merged(&object! { "metadata": object! { "annotations": marks.compact() } })
+    }
+
+    /// What an Application is called in marks and in the build environment.
+    pub fn instance(&self, application: &Value) -> Text {
+        match application.namespace() {
+            namespace if namespace == self.control_namespace => application.name().into(),
+            namespace => text!("{namespace}_{}", application.name()),
+        }
     }
 
     /// The namespace and name of the Application that owns a live object. A mark that was copied from another object,

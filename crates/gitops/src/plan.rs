@@ -2,7 +2,7 @@
 
 use fairway_manifest::{Gvk, Value, object};
 
-use crate::{Id, secrets, unbuilt};
+use crate::{Id, hooks, secrets, unbuilt};
 
 /// What others depend on comes first. Any other kind comes last. `policies` stands for those that need what is before.
 const KIND_ORDER: &str = "NetworkPolicy ResourceQuota LimitRange PodDisruptionBudget ServiceAccount Secret ConfigMap \
@@ -66,6 +66,11 @@ fn order(kind: &str) -> usize {
 /// A manifest in the namespace that it goes to.
 pub fn placed(manifest: &Value, is_namespaced: bool, application: &Value) -> Result<Value, String> {
     unbuilt::check_manifest(manifest)?;
+    let manifest = &match manifest.name() {
+        "" if hooks::is_hook(manifest) => manifest.with(&["metadata", "name"], stand_in(manifest).into()),
+        "" => return Err("only a hook may have `generateName` in place of a name".to_owned()),
+        _ => manifest.clone(),
+    };
     let given = [manifest.namespace(), application.at(&["spec", "destination", "namespace"]).text()];
     let placed = match given.into_iter().find(|name| !name.is_empty()) {
         _ if !is_namespaced => manifest.without(&["metadata", "namespace"]),
@@ -76,6 +81,11 @@ pub fn placed(manifest: &Value, is_namespaced: bool, application: &Value) -> Res
         return Err("its name or namespace is not valid".to_owned());
     }
     secrets::with_data(&placed)
+}
+
+/// What a hook with `generateName` is called until a sync names it.
+pub fn stand_in(hook: &Value) -> String {
+    format!("{}hook", hook.meta("generateName").text())
 }
 
 /// A name that stays one part of a path, as the API server demands too.

@@ -2,7 +2,7 @@
 
 use fairway_manifest::{Value, glob, object};
 
-use crate::{Condition, IN_CLUSTER, Id, Project, Stored, Tracker, in_list, project_name, unbuilt, url};
+use crate::{Condition, IN_CLUSTER, Id, Project, Stored, Tracker, in_list, project_name, sources, unbuilt, url};
 
 /// The objects of the control namespace.
 pub trait Setup {
@@ -133,12 +133,28 @@ impl Project {
         Self(object! { "apiVersion": "argoproj.io/v1alpha1", "kind": "AppProject", "metadata": metadata, "spec": spec })
     }
 
-    pub fn check_source(&self, application: &Value) -> Result<(), Condition> {
-        let repository = application.at(&["spec", "source", "repoURL"]).text();
-        let checked = unbuilt::check_spec(application.field("spec"))
-            .and_then(|()| url::check(repository))
-            .and_then(|()| self.allows_repository(repository));
+    pub fn check_sources(&self, application: &Value) -> Result<(), Condition> {
+        let spec = application.field("spec");
+        let checked = match sources::of(spec) {
+            [] => Err("the Application has no source".to_owned()),
+            all => unbuilt::check_spec(spec).and_then(|()| all.iter().try_for_each(|source| self.check_source(source))),
+        };
         checked.map_err(Condition::invalid_spec)
+    }
+
+    pub fn check_source(&self, source: &Value) -> Result<(), String> {
+        let (repository, chart) = (source.field("repoURL").text(), source.field("chart").text());
+        // A registry is written with `oci://` or with no scheme.
+        let address = repository.strip_prefix("oci://").unwrap_or(repository);
+        url::check(&if chart.is_empty() || address.contains("://") {
+            repository.to_owned()
+        } else {
+            format!("https://{address}")
+        })?;
+        if !chart.is_empty() && !chart.split('/').all(crate::plan::is_name) {
+            return Err(format!("`{chart}` is not the name of a chart"));
+        }
+        self.allows_repository(repository)
     }
 
     /// Whether it and the cluster's Secret allow a write.

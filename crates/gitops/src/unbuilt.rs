@@ -2,16 +2,20 @@
 
 use fairway_manifest::Value;
 
-use crate::{Project, object::SYNC_OPTIONS};
+use crate::{
+    Project,
+    hooks::{HELM_HOOK, HOOK, words},
+    object::SYNC_OPTIONS,
+};
 
 /// Those that are built, and those that only spell out a default.
 const OPTIONS: &str = "ApplyOutOfSyncOnly=true ApplyOutOfSyncOnly=false CreateNamespace=true CreateNamespace=false Validate=true \
-    Validate=false PruneLast=false Replace=false ServerSideApply=false PrunePropagationPolicy=foreground \
-    RespectIgnoreDifferences=false FailOnSharedResource=false";
-const OBJECT_OPTIONS: &str =
-    "Prune=false Delete=false Validate=false Validate=true Replace=false ServerSideApply=false";
-const ANNOTATIONS: [&str; 4] =
-    ["argocd.argoproj.io/hook", "argocd.argoproj.io/sync-wave", "argocd.argoproj.io/compare-options", "helm.sh/hook"];
+    Validate=false PruneLast=true PruneLast=false Replace=false ServerSideApply=false PrunePropagationPolicy=foreground \
+    PrunePropagationPolicy=background PrunePropagationPolicy=orphan RespectIgnoreDifferences=false FailOnSharedResource=true \
+    FailOnSharedResource=false SkipDryRunOnMissingResource=true SkipDryRunOnMissingResource=false";
+const OBJECT_OPTIONS: &str = "Prune=false Delete=false Validate=false Validate=true Replace=false ServerSideApply=false \
+    PruneLast=true PruneLast=false SkipDryRunOnMissingResource=true SkipDryRunOnMissingResource=false";
+const COMPARE_OPTIONS: &str = "argocd.argoproj.io/compare-options";
 
 fn refuse(what: Option<String>) -> Result<(), String> {
     what.map_or(Ok(()), |what| Err(format!("{what} is not supported by Fairway yet")))
@@ -32,14 +36,19 @@ fn first_unknown<'a>(mut options: impl Iterator<Item = &'a str>, known: &str) ->
 }
 
 pub fn check_spec(spec: &Value) -> Result<(), String> {
-    let fields = "sources sourceHydrator ignoreDifferences source.chart source.directory.jsonnet";
-    let tool = ["helm", "kustomize", "plugin"].into_iter().find(|tool| spec.field("source").given(tool).is_some());
     let options = spec.at(&["syncPolicy", "syncOptions"]).texts();
-    refuse(
-        first_used(spec, "spec.", fields)
-            .or(tool.map(|tool| format!("`spec.source.{tool}`")))
-            .or_else(|| first_unknown(options, OPTIONS)),
-    )
+    refuse(first_used(spec, "spec.", "sourceHydrator ignoreDifferences").or_else(|| first_unknown(options, OPTIONS)))?;
+    crate::sources::of(spec).iter().try_for_each(check_source)
+}
+
+pub fn check_source(source: &Value) -> Result<(), String> {
+    let is_artifact = source.field("repoURL").text().starts_with("oci://") && source.field("chart").is_empty();
+    let is_old_helm = !["", "v3"].contains(&source.at(&["helm", "version"]).text());
+    let found = first_used(source, "source.", "directory.jsonnet kustomize.version helm.passCredentials")
+        .or(source.given("plugin").map(|_| "a config management plugin".to_owned()))
+        .or(is_artifact.then(|| "an OCI artifact that is no chart".to_owned()))
+        .or(is_old_helm.then(|| "`source.helm.version`".to_owned()));
+    refuse(found)
 }
 
 pub fn check_project(project: &Project) -> Result<(), String> {
@@ -62,7 +71,7 @@ pub fn check_settings(data: &Value) -> Result<(), String> {
 
 /// Checks the `sync` of an operation.
 pub fn check_sync(sync: &Value) -> Result<(), String> {
-    let fields = first_used(sync, "", "manifests sources revisions syncStrategy.apply.force syncStrategy.hook.force");
+    let fields = first_used(sync, "", "manifests syncStrategy.apply.force syncStrategy.hook.force");
     refuse(
         fields
             .map(|field| format!("a sync with {field}"))
@@ -72,8 +81,11 @@ pub fn check_sync(sync: &Value) -> Result<(), String> {
 
 pub fn check_manifest(manifest: &Value) -> Result<(), String> {
     let annotations = manifest.meta("annotations");
-    let found =
-        ANNOTATIONS.into_iter().find(|key| annotations.get(key).is_some()).map(|key| format!("the annotation `{key}`"));
+    let mut named = [HOOK, HELM_HOOK].into_iter().flat_map(|key| words(manifest, key));
+    let on_deletion = named.find(|word| matches!(*word, "PreDelete" | "PostDelete" | "pre-delete" | "post-delete"));
+    let found = on_deletion
+        .map(|word| format!("a `{word}` hook"))
+        .or(annotations.get(COMPARE_OPTIONS).map(|_| format!("the annotation `{COMPARE_OPTIONS}`")));
     refuse(
         found.or_else(|| {
             first_unknown(annotations.field(SYNC_OPTIONS).text().split(',').map(str::trim), OBJECT_OPTIONS)

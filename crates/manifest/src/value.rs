@@ -215,6 +215,25 @@ impl Value {
         }
     }
 
+    /// A copy with the lines of `written`, where that has the same field and no other value in it.
+    pub fn with_lines_of(&self, written: &Value) -> Value {
+        let entry = |own: &Entry| {
+            let theirs = written.as_object().and_then(|object| object.entry(&own.key));
+            let is_whole = matches!(own.value, Self::Object(_) | Self::Array(_));
+            let line = theirs.filter(|theirs| is_whole || theirs.value == own.value).map_or(0, |theirs| theirs.line);
+            Entry { key: own.key.clone(), value: own.value.with_lines_of(written.field(&own.key)), line }
+        };
+        let item = |(position, own): (usize, &Value)| {
+            let named = |name: &Value| written.items().iter().find(|other| other.field("name") == name);
+            own.with_lines_of(own.get("name").map_or(written.items().get(position), named).unwrap_or(&NULL))
+        };
+        match self {
+            Self::Object(object) => Self::Object(Object(object.entries().iter().map(entry).collect())),
+            Self::Array(items) => Self::array(items.iter().enumerate().map(item)),
+            other => other.clone(),
+        }
+    }
+
     /// A hash of the content, which is the same in every process of one build.
     pub fn digest(&self) -> u64 {
         let mut hasher = DefaultHasher::new();

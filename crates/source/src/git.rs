@@ -1,24 +1,16 @@
 //! Runs git with one repository's credentials, and with nothing of our own environment.
 
-use std::{fs, os::unix::fs::PermissionsExt, process::Stdio, time::Duration};
+use std::{fs, os::unix::fs::PermissionsExt};
 
 use base64::{Engine, engine::general_purpose::STANDARD};
 use fairway_gitops::url;
 use fairway_manifest::Value;
 use tempfile::TempDir;
-use tokio::{
-    io::{AsyncRead, AsyncReadExt, AsyncWriteExt},
-    process::Command,
-};
+use tokio::process::Command;
 
-use crate::{Error, github::AppToken};
+use crate::{Error, github::AppToken, process};
 
-const TIMEOUT: Duration = Duration::from_secs(120);
-const MAX_OUTPUT_BYTES: u64 = 128 << 20;
-const MAX_MESSAGE_BYTES: u64 = 64 << 10;
 const UNBUILT: [&str; 3] = ["gcpServiceAccountKey", "useAzureWorkloadIdentity", "enableLfs"];
-const INHERITED: [&str; 8] =
-    ["PATH", "SSL_CERT_FILE", "HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "http_proxy", "https_proxy", "no_proxy"];
 
 /// Everything that decides what a fetch may see. Two Applications share a clone only if all of it is equal.
 #[derive(Clone, Default, PartialEq)]
@@ -89,8 +81,7 @@ impl Git {
             ("GIT_ALLOW_PROTOCOL", "https:http:ssh:git"),
             ("GIT_SSH_COMMAND", &ssh),
         ];
-        let mut environment: Vec<(String, String)> =
-            INHERITED.iter().filter_map(|name| Some(((*name).to_owned(), std::env::var(name).ok()?))).collect();
+        let mut environment: Vec<(String, String)> = process::inherited().collect();
         let exceptions = Some(("no_proxy", setting("noProxy"))).filter(|_| !setting("proxy").is_empty());
         environment
             .extend(fixed.into_iter().chain(exceptions).map(|(name, value)| (name.to_owned(), value.to_owned())));
@@ -128,53 +119,17 @@ impl Git {
                 .arg("--config-env=http.extraHeader=AUTHORIZATION")
                 .env("AUTHORIZATION", format!("Authorization: {value}"));
         }
-        finish(command.args(arguments), "").await
+        process::finish(process::start(command.args(arguments))?, "git", "").await
     }
 
     /// Runs a command on the clone.
     pub(crate) async fn run(&self, arguments: &[&str], input: &str) -> Result<Vec<u8>, Error> {
-        finish(self.command().args(arguments), input).await
+        process::finish(process::start(self.command().args(arguments))?, "git", input).await
     }
 
     fn command(&self) -> Command {
         let mut command = Command::new("git");
-        command.current_dir(self.folder.path()).env_clear().envs(self.environment.iter().cloned()).kill_on_drop(true);
+        command.current_dir(self.folder.path()).env_clear().envs(self.environment.iter().cloned());
         command
-    }
-}
-
-async fn finish(command: &mut Command, input: &str) -> Result<Vec<u8>, Error> {
-    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
-    let (stdin, stdout, stderr) = (child.stdin.take(), child.stdout.take(), child.stderr.take());
-    let feed = async {
-        if let Some(mut stdin) = stdin {
-            // If git ends early, its own message says why.
-            drop(stdin.write_all(input.as_bytes()).await);
-        }
-        Ok(())
-    };
-    let exchange = async {
-        tokio::try_join!(feed, read(stdout, MAX_OUTPUT_BYTES), read(stderr, MAX_MESSAGE_BYTES), async {
-            Ok(child.wait().await?)
-        })
-    };
-    let late = |_| Error(format!("git did not finish in {} s", TIMEOUT.as_secs()));
-    let ((), output, message, status) = tokio::time::timeout(TIMEOUT, exchange).await.map_err(late)??;
-    if status.success() {
-        return Ok(output);
-    }
-    let message = String::from_utf8_lossy(&message).split_whitespace().take(60).collect::<Vec<&str>>().join(" ");
-    Err(Error(url::without_credentials(&message).into_owned()))
-}
-
-async fn read(pipe: Option<impl AsyncRead + Unpin>, limit: u64) -> Result<Vec<u8>, Error> {
-    let mut bytes = Vec::new();
-    if let Some(pipe) = pipe {
-        pipe.take(limit + 1).read_to_end(&mut bytes).await?;
-    }
-    if bytes.len() as u64 > limit {
-        Err(Error(format!("git printed more than {} KiB", limit >> 10)))
-    } else {
-        Ok(bytes)
     }
 }

@@ -1,19 +1,25 @@
-//! From a Git repository and a revision to manifests with their origins.
+//! From an Application's sources to manifests with their origins.
 //!
-//! It runs `git` on bare repositories and checks nothing out, so no file of a repository is ever on a path.
+//! Git runs on bare repositories. Helm and Kustomize get a copy of just the files that they need, with no links in it.
 
+mod build;
+mod charts;
 mod directory;
-mod folder;
 mod git;
 mod github;
+mod helm;
+mod job;
+mod kustomize;
+mod process;
 mod repository;
 mod revision;
+mod snapshot;
 
-pub use directory::{Manifest, Rendered};
-pub use folder::render_folder;
+pub use build::{Build, Capabilities, Manifest, Rendered, Tool};
 pub use git::Access;
-pub use repository::{Repositories, Repository};
+pub use repository::{Hold, Repositories, Repository};
 pub use revision::is_commit;
+pub use snapshot::Snapshot;
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{0}")]
@@ -21,6 +27,6 @@ pub struct Error(String);
 
 impl From<std::io::Error> for Error {
     fn from(error: std::io::Error) -> Self {
-        Self(format!("cannot run git: {error}"))
+        Self(format!("cannot use a temporary folder: {error}"))
     }
 }

@@ -1,7 +1,6 @@
 //! One clone for each repository and set of credentials, shared by all Applications that use them.
 
 use std::{
-    collections::BTreeMap,
     sync::{Arc, Mutex, PoisonError, Weak},
     time::Duration,
 };
@@ -10,9 +9,11 @@ use fairway_manifest::{Text, Value};
 use tokio::{sync::Semaphore, time::Instant};
 
 use crate::{
-    Access, Error, Rendered, directory,
+    Access, Error, Snapshot,
+    charts::Chart,
     git::Git,
     revision::{Refs, is_commit},
+    snapshot::{Node, Store, Tree},
 };
 
 /// How many commits' listings are kept for one repository.
@@ -20,12 +21,15 @@ const KEPT_TREES: usize = 8;
 /// A remote is asked no more often than this, so that a burst of refreshes shares a few answers.
 const ASK_INTERVAL: Duration = Duration::from_millis(500);
 const CONCURRENT_READS: usize = 4;
+const SYMLINK: &str = "120000";
+const SUBMODULE: &str = "160000";
 
 type OnRequest = dyn Fn(&str, &str, Duration) + Send + Sync;
 
 /// A clone is removed when the last Application that uses it lets go of it.
 pub struct Repositories {
     open: Mutex<Vec<Weak<Repository>>>,
+    charts: Mutex<Vec<Weak<Chart>>>,
     on_change: Arc<dyn Fn() + Send + Sync>,
     on_request: Arc<OnRequest>,
 }
@@ -41,14 +45,11 @@ pub struct Repository {
     on_request: Arc<OnRequest>,
 }
 
-/// The files of a commit, by path.
-pub(crate) type Tree = BTreeMap<Text, File>;
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct File {
-    pub(crate) blob: Text,
-    pub(crate) mode: Text,
-    pub(crate) size: usize,
+/// Keeps a clone or a chart for the next look.
+#[derive(Clone)]
+pub enum Hold {
+    Clone(Arc<Repository>),
+    Chart(Arc<Chart>),
 }
 
 impl Repositories {
@@ -58,13 +59,62 @@ impl Repositories {
         on_change: impl Fn() + Send + Sync + 'static,
         on_request: impl Fn(&str, &str, Duration) + Send + Sync + 'static,
     ) -> Self {
-        Self { open: Mutex::default(), on_change: Arc::new(on_change), on_request: Arc::new(on_request) }
+        Self {
+            open: Mutex::default(),
+            charts: Mutex::default(),
+            on_change: Arc::new(on_change),
+            on_request: Arc::new(on_request),
+        }
     }
 
     /// Those that are in use.
     pub fn urls(&self) -> Vec<String> {
         let open = self.open.lock().unwrap_or_else(PoisonError::into_inner);
         open.iter().filter_map(Weak::upgrade).map(|repository| repository.access.url.clone()).collect()
+    }
+
+    /// The files of a source at `revision`, by what the remote said at `fresh_since` or later.
+    pub async fn snapshot(
+        &self,
+        access: Access,
+        source: &Value,
+        revision: &str,
+        fresh_since: Instant,
+        holds: &mut Vec<Hold>,
+    ) -> Result<Snapshot, Error> {
+        if let Some(name) = source.field("chart").as_str().filter(|name| !name.is_empty()) {
+            let chart = self.chart(access, name, revision);
+            holds.push(Hold::Chart(chart.clone()));
+            return chart.snapshot(fresh_since).await;
+        }
+        let repository = self.open(access)?;
+        holds.push(Hold::Clone(repository.clone()));
+        let (commit, target) =
+            (repository.resolve(revision, fresh_since).await?, source.field("targetRevision").text());
+        let is_named =
+            matches!(&*repository.refs.lock().await, Some((_, Ok(refs))) if refs.resolve(target) == Some(&commit));
+        Ok(Snapshot {
+            tree: repository.tree(&commit, is_named).await?,
+            revision: commit,
+            store: Store::Git(repository),
+        })
+    }
+
+    /// A range that has been pulled also serves for the version that it gave.
+    fn chart(&self, access: Access, name: &str, version: &str) -> Arc<Chart> {
+        let mut charts = self.charts.lock().unwrap_or_else(PoisonError::into_inner);
+        charts.retain(|chart| chart.strong_count() > 0);
+        let alike: Vec<Arc<Chart>> =
+            charts.iter().filter_map(Weak::upgrade).filter(|one| one.access == access && one.name == name).collect();
+        alike.iter().find(|chart| chart.version == version).cloned().unwrap_or_else(|| {
+            let pulled = alike.iter().filter_map(|chart| chart.pulled.try_lock().ok()?.clone());
+            let pulled = pulled
+                .into_iter()
+                .find(|(_, pulled)| pulled.as_ref().is_ok_and(|snapshot| snapshot.revision == version));
+            let chart = Arc::new(Chart { access, name: name.into(), version: version.into(), pulled: pulled.into() });
+            charts.push(Arc::downgrade(&chart));
+            chart
+        })
     }
 
     pub fn open(&self, access: Access) -> Result<Arc<Repository>, Error> {
@@ -95,7 +145,7 @@ impl Repository {
     }
 
     /// The commit of a revision, by what the remote said at `fresh_since` or later.
-    pub async fn resolve(&self, revision: &str, fresh_since: Instant) -> Result<Text, Error> {
+    async fn resolve(&self, revision: &str, fresh_since: Instant) -> Result<Text, Error> {
         if is_commit(revision) {
             return Ok(revision.to_lowercase().into());
         }
@@ -108,37 +158,21 @@ impl Repository {
         })
     }
 
-    /// The manifests of a directory source. If it reads the same files as `before` did, that is returned.
-    pub async fn render(
-        &self,
-        commit: &str,
-        source: &Value,
-        before: Option<Arc<Rendered>>,
-    ) -> Result<Arc<Rendered>, Error> {
-        let revision = source.field("targetRevision").text();
-        let is_named =
-            matches!(&*self.refs.lock().await, Some((_, Ok(refs))) if refs.resolve(revision) == Some(commit));
-        let files = directory::select(&*self.tree(commit, is_named).await?, source, commit)?;
-        if let Some(before) = before.filter(|before| before.files == files) {
-            return Ok(before);
+    /// The content of each blob.
+    pub(crate) async fn read(&self, ids: &[&Text]) -> Result<Vec<Vec<u8>>, Error> {
+        if ids.is_empty() {
+            return Ok(Vec::new());
         }
-        let contents = self.read(&files).await?;
-        tokio::task::block_in_place(|| directory::parse(files, directory::blobs(&contents))).map(Arc::new)
-    }
-
-    /// The text of each file that was rendered, by its path.
-    pub async fn texts(&self, rendered: &Rendered) -> Result<Vec<(Text, String)>, Error> {
-        let contents = self.read(&rendered.files).await?;
-        let text = |((path, _), content): (&(Text, Text), Option<&[u8]>)| {
-            Some((path.clone(), fairway_manifest::decode(content?).ok()?.into_owned()))
-        };
-        Ok(rendered.files.iter().zip(directory::blobs(&contents)).filter_map(text).collect())
-    }
-
-    async fn read(&self, files: &[(Text, Text)]) -> Result<Vec<u8>, Error> {
         let _turn = self.readers.acquire().await;
-        let names: String = files.iter().map(|(_, name)| format!("{name}\n")).collect();
-        self.git.run(&["cat-file", "--batch", "--follow-symlinks"], &names).await
+        let batch =
+            self.git.run(&["cat-file", "--batch"], &ids.iter().flat_map(|id| [id, "\n"]).collect::<String>()).await?;
+        let blobs = std::iter::successors(next_blob(&batch), |(_, rest)| next_blob(rest));
+        let contents: Vec<Vec<u8>> = blobs.map(|(content, _)| content.to_vec()).collect();
+        if contents.len() == ids.len() {
+            Ok(contents)
+        } else {
+            Err(Error("the clone lacks a file of its commit".to_owned()))
+        }
     }
 
     async fn ask(&self, arguments: &[&str]) -> Result<Vec<u8>, Error> {
@@ -197,12 +231,25 @@ impl Repository {
                     .map_err(|_| Error(format!("no branch or tag of {} has the commit {commit}", self.access.url)))?
             }
         };
-        let file = |entry: &str| {
-            let (facts, path) = entry.split_once('\t')?;
-            let [mode, _, blob, size] = facts.split_whitespace().collect::<Vec<&str>>().try_into().ok()?;
-            Some((path.into(), File { blob: blob.into(), mode: mode.into(), size: size.parse().unwrap_or(0) }))
-        };
-        let tree: Arc<Tree> = Arc::new(String::from_utf8_lossy(&listing).split('\0').filter_map(file).collect());
+        let (mut tree, mut links) = (Tree::new(), Vec::new());
+        for (facts, path) in String::from_utf8_lossy(&listing).split('\0').filter_map(|entry| entry.split_once('\t')) {
+            match *facts.split_whitespace().collect::<Vec<&str>>() {
+                [SUBMODULE, ..] => drop(tree.insert(path.into(), Node::Submodule)),
+                [SYMLINK, _, id, size] if size.len() <= 4 => links.push((Text::from(path), Text::from(id))),
+                [_, _, id, size] => {
+                    drop(tree.insert(path.into(), Node::File { id: id.into(), size: size.parse().unwrap_or(0) }))
+                }
+                _ => {}
+            }
+        }
+        let targets = self.read(&links.iter().map(|(_, id)| id).collect::<Vec<&Text>>()).await?;
+        tree.extend(
+            links
+                .into_iter()
+                .zip(targets)
+                .map(|((path, _), target)| (path, Node::Link(String::from_utf8_lossy(&target).into()))),
+        );
+        let tree = Arc::new(tree);
         trees.insert(0, (commit.into(), tree.clone()));
         trees.truncate(KEPT_TREES);
         Ok(tree)
@@ -226,4 +273,11 @@ impl Repository {
         arguments.extend(is_named.then_some(commit));
         self.ask(&arguments).await.map(drop).map_err(|error| Error(format!("cannot fetch {url}: {error}")))
     }
+}
+
+fn next_blob(batch: &[u8]) -> Option<(&[u8], &[u8])> {
+    let (header, rest) = batch.split_at(batch.iter().position(|byte| *byte == b'\n')? + 1);
+    let (_, size) = str::from_utf8(header).ok()?.trim_end().split_once(" blob ")?;
+    let (content, rest) = rest.split_at_checked(size.parse().ok()?)?;
+    Some((content, rest.get(1..)?))
 }

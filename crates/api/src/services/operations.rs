@@ -13,15 +13,26 @@ use crate::{
 pub(crate) async fn sync(call: Call) -> Result<Value> {
     let (application, request) = (call.application("sync")?, &call.request);
     let (target, revision) = (application.at(&["spec", "source", "targetRevision"]).text(), call.text("revision"));
-    let is_elsewhere = !revision.is_empty() && revision != if target.is_empty() { "HEAD" } else { target };
+    let is_elsewhere = !request.field("revisions").is_empty()
+        || (!revision.is_empty() && revision != if target.is_empty() { "HEAD" } else { target });
     let is_refused = is_elsewhere && is_automated(&application) && !request.field("dryRun").is_true();
     Code::FailedPrecondition
         .unless(!is_refused, format!("Cannot sync to {revision}: auto-sync currently set to {target}"))?;
     let own = object! {
         "revision": revision, "syncStrategy": request.field("strategy"), "resources": request.field("resources"), "manifests": request.field("manifests"),
-        "revisions": request.field("revisions"), "syncOptions": request.at(&["syncOptions", "items"]),
+        "revisions": revisions(&application, request), "syncOptions": request.at(&["syncOptions", "items"]),
     };
     start(&call, &application, &own.compact()).await
+}
+
+/// One for each of several sources, if the request has any. It counts their positions from 1.
+fn revisions(application: &Value, request: &Value) -> Value {
+    let given: Vec<(&Value, &Value)> =
+        request.field("sourcePositions").items().iter().zip(request.field("revisions").items()).collect();
+    let at = |position: usize| {
+        given.iter().find(|(own, _)| **own == position.into()).map_or("", |(_, revision)| revision.text())
+    };
+    Value::array((1..=application.at(&["spec", "sources"]).items().len()).filter(|_| !given.is_empty()).map(at))
 }
 
 pub(crate) async fn roll_back(call: Call) -> Result<Value> {
@@ -33,7 +44,7 @@ pub(crate) async fn roll_back(call: Call) -> Result<Value> {
     let entry = entry.ok_or_else(|| {
         Code::InvalidArgument.says(format!("application {} does not have deployment with id {id}", application.name()))
     })?;
-    start(&call, &application, &object! { "revision": entry.field("revision"), "source": entry.field("source"), "sources": entry.field("sources") }.compact()).await
+    start(&call, &application, &object! { "revision": entry.field("revision"), "source": entry.field("source"), "sources": entry.field("sources"), "revisions": entry.field("revisions") }.compact()).await
 }
 
 async fn start(call: &Call, application: &Value, own: &Value) -> Result<Value> {

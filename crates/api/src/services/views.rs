@@ -19,7 +19,7 @@ pub(crate) async fn manifests(call: Call) -> Result<Value> {
     let targets =
         comparison.items.iter().filter(|item| !item.target.is_null()).map(|item| item.shown().target.to_string());
     Ok(
-        object! { "manifests": Value::array(targets), "namespace": application.at(&["spec", "destination", "namespace"]), "revision": &comparison.revision, "sourceType": "Directory" },
+        object! { "manifests": Value::array(targets), "namespace": application.at(&["spec", "destination", "namespace"]), "revision": &comparison.revision, "sourceType": comparison.tools.first().map(|tool| format!("{tool:?}")) },
     )
 }
 

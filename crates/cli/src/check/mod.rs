@@ -87,7 +87,7 @@ pub fn run(arguments: &Arguments) -> anyhow::Result<ExitCode> {
     estate.read_setup()?;
     let is_listed = estate.remote.is_some() && !estate.listed_namespaces().is_empty();
     estate.enabled = arguments.deliveries.application_namespaces.clone().or((!is_listed).then(|| "*".to_owned()));
-    let deliveries = Renderer::new(&arguments.deliveries).render_all(&mut estate)?;
+    let deliveries = Renderer::new(&arguments.deliveries)?.render_all(&mut estate)?;
     let mut remarks = files.remarks(&mut estate, deliveries.is_empty());
     remarks.extend(files::sort_out(&mut estate, &deliveries));
     let report = judge(&estate, &deliveries, remarks, arguments);

@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use fairway_gitops::{
-    Difference, IN_CLUSTER, Id, Setup, applied_form, may_remove,
+    Difference, IN_CLUSTER, Id, Setup, applied_form, hooks, may_remove,
     plan::{Turn, namespace_target},
     was_last_applied,
 };
@@ -148,7 +148,7 @@ impl Judge<'_> {
 
     /// `None` if it would write nothing.
     fn step(&self, source: &Located, target: &Value) -> anyhow::Result<Option<Step>> {
-        let live = self.live(&Gvk::of(target), &Id::of(target))?;
+        let live = if hooks::is_hook(target) { Value::Null } else { self.live(&Gvk::of(target), &Id::of(target))? };
         let is_synced =
             !live.is_null() && (was_last_applied(target, &live) || Difference::between(target, &live).is_none());
         let write = (!is_synced).then(|| self.destination.write(applied_form(target, &live), live));

@@ -47,7 +47,7 @@ pub(super) fn explain(arguments: &Arguments) -> anyhow::Result<Account> {
     let assumed = if estate.remote.is_none() { Some("*") } else { is_served.then_some(&*id.namespace) };
     let assumed = assumed.filter(|_| estate.listed_namespaces().is_empty()).map(str::to_owned);
     estate.enabled = arguments.deliveries.application_namespaces.clone().or(assumed);
-    let renderer = Renderer::new(&arguments.deliveries);
+    let renderer = Renderer::new(&arguments.deliveries)?;
     let delivery = match estate.objects.get(&id).cloned().or(live) {
         Some(application) if estate.project_of(&application.value).is_ok() || estate.written.is_empty() => {
             Some(renderer.render(&estate, &application))
