@@ -84,10 +84,10 @@ pub fn check_manifest(manifest: &Value) -> Result<(), String> {
 /// Settings in `argocd-cm` and in projects that only refine what is shown, or how one logs in. A stock installation has
 /// several, so they do not stop a sync.
 pub fn without_effect<'a>(settings: &Value, projects: impl Iterator<Item = &'a Value>) -> Vec<String> {
-    let keys = settings
-        .entries()
-        .iter()
-        .filter(|entry| ["resource.", "oidc.", "dex."].iter().any(|prefix| entry.key.starts_with(prefix)));
+    let keys = settings.entries().iter().filter(|entry| {
+        ["resource.", "oidc.", "dex."].iter().any(|prefix| entry.key.starts_with(prefix))
+            && !crate::health::is_setting(&entry.key, entry.value.text())
+    });
     let watchful = projects.filter(|project| project.field("spec").given("orphanedResources").is_some());
     (keys.map(|entry| format!("`{}` in argocd-cm", entry.key)))
         .chain(watchful.map(|project| format!("`orphanedResources` in the project {}", project.name())))

@@ -1,34 +1,13 @@
 //! The health of Kubernetes' own kinds.
 
-use fairway_manifest::{Gvk, Value, json, object};
+use fairway_manifest::{Gvk, Value, json};
 
-/// From best to worst.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Status {
-    Healthy,
-    Suspended,
-    Progressing,
-    Missing,
-    Degraded,
-    Unknown,
-}
+use super::{
+    Health,
+    Status::{self, Degraded, Healthy, Progressing, Suspended},
+};
 
-use Status::{Degraded, Healthy, Progressing, Suspended};
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Health(pub Status, pub String);
-
-impl Health {
-    pub fn to_fields(&self) -> Value {
-        object! { "status": format!("{:?}", self.0), "message": self.1.as_str() }.compact()
-    }
-}
-
-/// `None` for a kind that has no notion of health.
 pub fn assess(object: &Value) -> Option<Health> {
-    if !object.meta("deletionTimestamp").is_null() {
-        return Some(Health(Progressing, "Pending deletion".to_owned()));
-    }
     let (gvk, status) = (Gvk::of(object), object.field("status"));
     let has_address =
         || waiting(status.at(&["loadBalancer", "ingress"]).is_empty(), "for a load balancer").unwrap_or_else(healthy);
@@ -38,7 +17,7 @@ pub fn assess(object: &Value) -> Option<Health> {
         }
         ("", "Pod") => pod(object),
         ("", "Service") if object.at(&["spec", "type"]).text() != "LoadBalancer" => healthy(),
-        ("", "Service") | ("networking.k8s.io", "Ingress") => has_address(),
+        ("", "Service") | ("networking.k8s.io" | "extensions", "Ingress") => has_address(),
         ("", "PersistentVolumeClaim") => match status.field("phase").text() {
             "Bound" => healthy(),
             "Lost" => Health(Degraded, "The volume is lost".to_owned()),
@@ -118,7 +97,11 @@ fn workload(kind: &str, object: &Value) -> Option<Health> {
 }
 
 fn pod(object: &Value) -> Health {
-    let (status, restarts) = (object.field("status"), object.at(&["spec", "restartPolicy"]).text() == "Always");
+    let (status, annotations) = (object.field("status"), object.meta("annotations"));
+    let is_hook = annotations.given("argocd.argoproj.io/hook").is_some_and(|hook| hook.text() != "Skip")
+        || annotations.given("helm.sh/hook").is_some_and(|hook| hook.text() != "crd-install");
+    let restarts = object.at(&["spec", "restartPolicy"]).text() == "Always"
+        || (annotations.field("argocd.argoproj.io/ignore-restart-policy").text() == "true" && !is_hook);
     let containers = status.field("containerStatuses").items();
     let is_stuck = |waiting: &&Value| {
         let reason = waiting.field("reason").text();
@@ -149,7 +132,14 @@ fn autoscaler(object: &Value) -> Health {
     let is_fault = |found: &&Value| {
         matches!(
             found.field("reason").text(),
-            "FailedGetScale" | "FailedUpdateScale" | "FailedGetResourceMetric" | "InvalidSelector"
+            "FailedGetScale"
+                | "FailedUpdateScale"
+                | "FailedGetResourceMetric"
+                | "FailedGetObjectMetric"
+                | "FailedGetPodsMetric"
+                | "FailedGetExternalMetric"
+                | "FailedComputeMetricsReplicas"
+                | "InvalidSelector"
         )
     };
     (conditions.iter().find(is_fault).map(|found| said(Degraded, found)))
