@@ -96,6 +96,25 @@ impl Server {
         plane.must(&format!("get secret argocd-initial-admin-secret -n {NAMESPACE} -o go-template={{{{.data.password|base64decode}}}}"), "")
     }
 
+    /// Sends an event to the push webhook, and returns the status code.
+    pub fn push(&self, headers: &[&str], event: &str) -> anyhow::Result<String> {
+        let mut curl = Command::new("curl");
+        curl.args([
+            "--silent",
+            "--insecure",
+            "--noproxy",
+            "*",
+            "--output",
+            "/dev/null",
+            "--write-out",
+            "%{http_code}",
+            "--data-binary",
+            event,
+        ]);
+        curl.args(headers.iter().flat_map(|header| ["--header", header]));
+        Ok(String::from_utf8(curl.arg(format!("https://127.0.0.1:{}/api/webhook", self.api_port)).output()?.stdout)?)
+    }
+
     pub fn is_ready(&self) -> bool {
         self.health("/readyz").is_ok_and(|answer| answer.split(' ').nth(1) == Some("200"))
     }

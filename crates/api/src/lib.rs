@@ -4,6 +4,7 @@ mod bootstrap;
 mod call;
 mod error;
 mod methods;
+mod push;
 mod services;
 mod sessions;
 mod throttle;

@@ -17,6 +17,7 @@ use crate::{
     call::Call,
     error::{Code, Error, Result, internal},
     methods::{METHODS, Method, Reply},
+    push,
 };
 
 const MAX_REQUEST_BYTES: usize = 4 << 20;
@@ -29,6 +30,9 @@ pub(crate) async fn respond(api: Arc<Api>, request: Request) -> Response {
     let (head, body) = request.into_parts();
     let path =
         head.uri.path().strip_prefix(&api.root_path).filter(|rest| rest.starts_with('/')).unwrap_or(head.uri.path());
+    if path == push::PATH && head.method == "POST" {
+        return push::respond(&api.workspace, &head.headers, body).await;
+    }
     let content_type = header_text(&head.headers, "content-type");
     if !content_type.starts_with("application/grpc") {
         return rest(api, &head, path, body).await.unwrap_or_else(|error| {

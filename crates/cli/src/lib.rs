@@ -4,6 +4,7 @@
 pub mod apply;
 pub mod check;
 pub mod explain;
+pub mod health;
 pub mod jp;
 pub mod test;
 

@@ -8,7 +8,7 @@ use std::{
 use fairway_cluster::{Key, Resource};
 use fairway_gitops::{
     Condition, Difference, Id, Project, Setup, has_option,
-    health::{self, Health},
+    health::Checks,
     hooks,
     plan::{self, defines},
     unbuilt,
@@ -34,6 +34,7 @@ pub struct Comparison {
     pub(crate) hooks: Vec<Item>,
     pub(crate) live_hooks: BTreeMap<Id, Item>,
     pub(crate) warnings: Vec<Condition>,
+    pub checks: Checks,
     pub(crate) project: Project,
     pub(crate) site: Arc<Site>,
     pub(crate) connection: Connection,
@@ -121,6 +122,7 @@ impl Comparison {
         Ok(Self {
             revision: Text::default(),
             tools: Vec::new(),
+            checks: Checks::default(),
             items: Vec::new(),
             hooks: Vec::new(),
             live_hooks: BTreeMap::new(),
@@ -137,10 +139,6 @@ impl Comparison {
 
     pub(crate) fn permits(&self, id: &Id) -> Result<(), String> {
         self.project.permits(&self.site.stored, id)
-    }
-
-    pub(crate) fn health(&self, live: &Value) -> Option<Health> {
-        health::assess(live)
     }
 
     pub fn is_synced(&self) -> bool {

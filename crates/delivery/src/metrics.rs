@@ -2,13 +2,15 @@
 
 use std::{
     collections::HashMap,
-    sync::{Arc, Mutex, PoisonError},
+    sync::{
+        Arc, Mutex, PoisonError,
+        atomic::{AtomicU64, Ordering},
+    },
     time::Duration,
 };
 
 use fairway_cluster::Key;
-use fairway_gitops::Setup;
-use fairway_gitops::{autosync, project_name, url};
+use fairway_gitops::{Setup, autosync, project_name, url};
 use fairway_manifest::{Text, Value};
 use fairway_server::{Labels, Metrics, Scrape, Timings, labels};
 
@@ -22,6 +24,7 @@ pub(crate) struct Figures {
     reconciliations: Mutex<HashMap<[Text; 2], Timings>>,
     /// By repository and command.
     git: Mutex<HashMap<[Text; 2], Timings>>,
+    pub(crate) renderings: AtomicU64,
 }
 
 fn observe(all: &Mutex<HashMap<[Text; 2], Timings>>, key: [&str; 2], took: Duration) {
@@ -135,5 +138,7 @@ impl Workspace {
             series().map(|(labels, took)| (labels, took.count)),
         );
         scrape.histograms("argocd_git_request_duration_seconds", "Their time.", series());
+        let renderings = [(Labels::new(), self.figures.renderings.load(Ordering::Relaxed))];
+        scrape.counters("fairway_renderings", "Renderings of an Application whose inputs had changed.", renderings);
     }
 }

@@ -1,6 +1,6 @@
 //! From an Application's spec to its manifests.
 
-use std::sync::Arc;
+use std::sync::{Arc, atomic::Ordering};
 
 use fairway_gitops::{Condition, Setup, sources};
 use fairway_manifest::{Text, Value, text};
@@ -73,7 +73,9 @@ impl Workspace {
             capabilities,
             access: &access,
         };
-        let rendered = build.render(memory.rendered.take()).await.map_err(Condition::comparison)?;
+        let rendered = build.render(memory.rendered.clone()).await.map_err(Condition::comparison)?;
+        let is_new = memory.rendered.as_ref().is_none_or(|before| !Arc::ptr_eq(before, &rendered));
+        self.figures.renderings.fetch_add(is_new.into(), Ordering::Relaxed);
         Ok((revision, memory.rendered.insert(rendered).clone()))
     }
 }

@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 
 use fairway_gitops::{
     Condition,
-    health::{self, Health, Status},
+    health::{Checks, Health, Status},
+    hooks,
     plan::created_namespace,
     sources,
 };
@@ -13,11 +14,11 @@ use fairway_manifest::{Text, Value, object};
 use crate::{Comparison, Item, State};
 
 impl Item {
-    pub fn health(&self) -> Option<Health> {
+    pub fn health(&self, checks: &Checks) -> Option<Health> {
         match self.state {
             State::Refused(_) => Some(Health(Status::Unknown, String::new())),
             _ if self.live.is_null() => Some(Health(Status::Missing, String::new())),
-            _ => health::assess(&self.live),
+            _ => checks.assess(&self.live),
         }
     }
 
@@ -32,13 +33,13 @@ impl Item {
         containers.filter_map(|container| container.field("image").as_str())
     }
 
-    fn to_status(&self) -> Value {
+    fn to_status(&self, health: Option<&Health>) -> Value {
         let status = match self.state {
             State::Synced => "Synced",
             State::OutOfSync | State::Shared(_) => "OutOfSync",
             State::Refused(_) => "Unknown",
         };
-        let own = object! { "version": &self.gvk.version, "status": status, "requiresPruning": self.target.is_null(), "health": self.health().map(|health| health.to_fields()) };
+        let own = object! { "version": &self.gvk.version, "status": status, "requiresPruning": self.target.is_null(), "health": health.map(Health::to_fields), "syncWave": Some(hooks::wave(&self.target)).filter(|wave| *wave != 0) };
         self.id.to_fields().merged(&own).compact()
     }
 }
@@ -65,18 +66,22 @@ pub(crate) fn with_comparison(
     let (sync, revision, health, conditions, mut status) = match compared {
         Ok(comparison) => {
             let items = &comparison.items;
+            let healths: Vec<Option<Health>> = items.iter().map(|item| item.health(&comparison.checks)).collect();
             let images: BTreeSet<&str> = items.iter().flat_map(Item::images).collect();
-            let status = (old.with(&["resources"], Value::array(items.iter().map(Item::to_status))))
-                .with(&["summary"], object! { "images": Value::array(images) }.compact())
-                .without(&["sourceType"])
-                .without(&["sourceTypes"]);
+            let status = (old.with(
+                &["resources"],
+                Value::array(items.iter().zip(&healths).map(|(item, health)| item.to_status(health.as_ref()))),
+            ))
+            .with(&["summary"], object! { "images": Value::array(images) }.compact())
+            .without(&["sourceType"])
+            .without(&["sourceTypes"]);
             let tools = Value::array(comparison.tools.iter().map(|tool| format!("{tool:?}")));
             let status = status.merged(&if sources::is_several(spec) {
                 object! { "sourceTypes": tools }
             } else {
                 object! { "sourceType": tools.items().first() }
             });
-            let health = items.iter().filter_map(Item::health).map(|health| health.0).max().unwrap_or(Status::Healthy);
+            let health = healths.into_iter().flatten().map(|health| health.0).max().unwrap_or(Status::Healthy);
             let is_synced = comparison.is_synced() && !has_new_namespace_metadata(application);
             (
                 if is_synced { "Synced" } else { "OutOfSync" },

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use fairway_cluster::{Key, version_of};
-use fairway_gitops::{Condition, Difference, Id, hooks, plan::created_namespace};
+use fairway_gitops::{Condition, Difference, Id, Setup, health::Checks, hooks, plan::created_namespace};
 use fairway_manifest::{Gvk, Text, Value};
 use fairway_source::Manifest;
 
@@ -24,6 +24,7 @@ impl Workspace {
         memory: &mut Memory,
     ) -> Result<Comparison, Condition> {
         let key: Key = (application.namespace().into(), application.name().into());
+        comparison.checks = Checks::read(&self.config("argocd-cm").map_err(Condition::comparison)?);
         let mut items = comparison.targets(application, manifests)?;
         comparison.watch_kinds(application, &items, memory).await?;
         self.add_extras(&comparison, application, &mut items, memory)?;

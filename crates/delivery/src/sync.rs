@@ -151,7 +151,7 @@ async fn follow(comparison: &Comparison, steps: &[Step], result: &Value) -> Resu
     };
     // A hook that has ended may be held only by our finalizer.
     let live = if is_hook { live.without(&["metadata", "deletionTimestamp"]) } else { live };
-    let (phase, message) = match comparison.health(&live) {
+    let (phase, message) = match comparison.checks.assess(&live) {
         _ if result.field("status").text() == "Pruned" => return Ok(result.clone()),
         _ if live.is_null() => ("Failed", "it was deleted".to_owned()),
         None | Some(Health(Status::Healthy, _)) => return Ok(result.with(&["hookPhase"], "Succeeded".into())),

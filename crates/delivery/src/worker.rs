@@ -196,6 +196,13 @@ impl Worker {
                 _ => updated,
             })
         };
+        // After a push, most Applications have only a new revision to tell. They wait for those that have work.
+        let workspace = self.workspace.clone();
+        let _turn = if decision == Decision::Nothing && asked.is_null() {
+            workspace.idle_writes.acquire().await.ok()
+        } else {
+            None
+        };
         let written = self.write(application, change).await?;
         let is_settled = written.given("operation").is_none()
             && written.at(&REFRESH).is_null()

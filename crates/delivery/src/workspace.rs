@@ -9,11 +9,12 @@ use fairway_cluster::{Cluster, Error, Events, Key, Method, Mirror, Watched};
 use fairway_gitops::{Project, Setup, Stored, project_name};
 use fairway_manifest::{Text, Value, object};
 use fairway_source::Repositories;
-use tokio::sync::broadcast;
+use tokio::sync::{Semaphore, broadcast};
 
 use crate::{applications_path, destination::Site, metrics::Figures, projects_path};
 
 const WAKE_BACKLOG: usize = 4096;
+const IDLE_WRITES: usize = 4;
 const CONFLICT_RETRIES: usize = 8;
 
 pub struct Options {
@@ -35,6 +36,7 @@ pub struct Workspace {
     pub(crate) inspected: Mutex<Vec<(Key, crate::Memory)>>,
     /// The signatures of the grants to skip a preflight, until they run out.
     pub(crate) used_grants: Mutex<HashMap<Vec<u8>, i64>>,
+    pub(crate) idle_writes: Semaphore,
     pub(crate) events: Events,
     pub(crate) figures: Arc<Figures>,
     pub(crate) wakes: broadcast::Sender<Wake>,
@@ -99,6 +101,7 @@ impl Workspace {
             sites: Mutex::default(),
             inspected: Mutex::default(),
             used_grants: Mutex::default(),
+            idle_writes: Semaphore::new(IDLE_WRITES),
             events: Events::start(&cluster, "argocd-application-controller"),
             cluster,
             options,

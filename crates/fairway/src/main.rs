@@ -6,7 +6,7 @@ mod serve;
 use std::{io::Write, process::ExitCode};
 
 use clap::{CommandFactory, FromArgMatches, Parser};
-use fairway_cli::{apply, check, explain, jp, test};
+use fairway_cli::{apply, check, explain, health, jp, test};
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
@@ -21,6 +21,8 @@ enum Command {
     Check(Box<check::Arguments>),
     /// Show why each rule does or does not apply to an object
     Explain(Box<explain::Arguments>),
+    /// Print the health of an object
+    Health(health::Arguments),
     /// Take the webhooks out of the cluster
     Unregister(serve::Unregister),
     /// Print the CustomResourceDefinitions
@@ -63,6 +65,7 @@ fn run(command: Command) -> anyhow::Result<ExitCode> {
         Command::Test(arguments) => return fairway_cli::start_threads().and_then(|()| test::run(&arguments)),
         Command::Check(arguments) => return fairway_cli::start_threads().and_then(|()| check::run(&arguments)),
         Command::Explain(arguments) => fairway_cli::start_threads().and_then(|()| explain::run(&arguments))?,
+        Command::Health(arguments) => health::run(&arguments)?,
         Command::Jp(command) => jp::run(&command)?,
         Command::Serve(arguments) => serve::run(&arguments)?,
         Command::Unregister(arguments) => serve::unregister(&arguments)?,

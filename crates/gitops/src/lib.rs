@@ -1,6 +1,6 @@
 //! The decisions of delivery: what a project allows, whose an object is, how it differs, and when to sync.
 //!
-//! This crate knows no network, clock or disk.
+//! This crate knows no network or disk, and a clock only for Lua.
 
 pub mod autosync;
 pub mod health;

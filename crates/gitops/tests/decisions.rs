@@ -161,7 +161,7 @@ fn what_is_not_built_is_named() {
         (unbuilt::check_spec(&yaml("source: {helm: {}}")), "spec.source.helm"),
         (unbuilt::check_spec(&yaml("syncPolicy: {syncOptions: [Validate=false, Replace=true]}")), "Replace=true"),
         (unbuilt::check_project(&project("signatureKeys: [{keyID: a}]")), "signatureKeys"),
-        (unbuilt::check_manifest(&yaml("metadata: {annotations: {argocd.argoproj.io/sync-wave: '1'}}")), "sync-wave"),
+        (unbuilt::check_manifest(&yaml("metadata: {annotations: {helm.sh/hook: pre-delete}}")), "pre-delete"),
         (unbuilt::check_sync(&yaml("syncStrategy: {hook: {force: true}}")), "force"),
     ] {
         assert!(result.unwrap_err().contains(name));

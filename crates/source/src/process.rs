@@ -48,7 +48,10 @@ pub(crate) async fn finish(mut child: Child, name: &str, input: &str) -> Result<
         return Ok(output);
     }
     let message = String::from_utf8_lossy(&message);
-    let lines = message.lines().filter(|line| !line.starts_with("# Warning"));
+    // Helm prints why a repository failed as if it were progress.
+    let output = String::from_utf8_lossy(&output);
+    let causes = output.lines().filter(|line| line.starts_with('\t') && name == "helm");
+    let lines = message.lines().filter(|line| !line.starts_with("# Warning")).chain(causes);
     let words: Vec<&str> = lines.flat_map(str::split_whitespace).take(MAX_MESSAGE_WORDS).collect();
     Err(Error(if words.is_empty() {
         format!("{name}: {status}")

@@ -18,7 +18,7 @@ use xtask::{
 
 use super::usage::{cpu_seconds, peak_mebibytes};
 
-const TEAMS: usize = 10;
+pub(super) const TEAMS: usize = 10;
 const OBJECTS_EACH: usize = 10;
 
 #[derive(clap::Args)]
@@ -112,7 +112,7 @@ fn deliver(
 }
 
 /// The table that the API server prints is far cheaper to ask for than the objects.
-fn wait_until_delivered(plane: &ControlPlane, count: usize, revision: &str) -> anyhow::Result<()> {
+pub(super) fn wait_until_delivered(plane: &ControlPlane, count: usize, revision: &str) -> anyhow::Result<()> {
     let began = Instant::now();
     let is_done = |line: &&str| line.split_whitespace().skip(1).take(3).eq(["Synced", "Healthy", revision]);
     while plane.must(&format!("get applications -n {NAMESPACE} -o wide"), "")?.lines().filter(is_done).count() < count {

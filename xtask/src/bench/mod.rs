@@ -6,6 +6,7 @@ mod background;
 mod check;
 mod count;
 mod delivery;
+mod push;
 mod usage;
 mod workloads;
 
@@ -14,7 +15,7 @@ use std::path::Path;
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
     /// Run one part only
-    #[arg(value_parser = ["apply", "scan", "generate", "check", "count", "delivery"])]
+    #[arg(value_parser = ["apply", "scan", "generate", "check", "count", "push", "delivery"])]
     part: Option<String>,
     #[command(flatten)]
     apply: apply::Arguments,
@@ -44,6 +45,9 @@ pub(crate) fn run(arguments: &Arguments) -> anyhow::Result<()> {
     }
     if is_wanted("count") {
         count::run(fairway)?;
+    }
+    if is_wanted("push") {
+        push::run(fairway, arguments.delivery.applications)?;
     }
     if is_wanted("delivery") { delivery::run(fairway) } else { Ok(()) }
 }

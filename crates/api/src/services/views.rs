@@ -51,7 +51,7 @@ pub(crate) async fn resource_tree(call: Call) -> Result<Value> {
         let facts = object! {
             "version": &item.gvk.version, "uid": item.live.meta("uid"), "resourceVersion": item.live.meta("resourceVersion"),
             "createdAt": item.live.meta("creationTimestamp"), "images": Value::array(item.images()),
-            "health": item.health().map(|health| health.to_fields()),
+            "health": item.health(&comparison.checks).map(|health| health.to_fields()),
             "parentRefs": Value::array(item.live.meta("ownerReferences").items().iter().map(parent)),
         };
         item.id.to_fields().merged(&facts).compact()

@@ -183,7 +183,7 @@ fn a_repository_without_a_folder_is_fetched() {
 fn what_cannot_be_checked_is_no_pass() {
     let folder = Folder::with(&[
         ("broken/shop/a.yaml", "a: [b"),
-        ("helm/shop/Chart.yaml", "name: a"),
+        ("jsonnet/shop/a.jsonnet", "{}"),
         ("linked/shop/a.txt", ""),
         ("outside.yaml", &example("resources/good-deployment.yaml")),
         ("unnamed.yaml", &example("policies/limit-replicas.yaml").replace("kyverno.io/v1", "v1")),
@@ -191,7 +191,7 @@ fn what_cannot_be_checked_is_no_pass() {
     std::os::unix::fs::symlink("../../outside.yaml", folder.0.path().join("linked/shop/a.yaml")).unwrap();
     for (checkout, expected) in [
         ("broken", "shop/a.yaml:"),
-        ("helm", "Helm is not supported"),
+        ("jsonnet", "Jsonnet is not supported"),
         ("linked", "leads to no file in the repository"),
         (".", "app path does not exist"),
         ("gone", "gone is no folder"),

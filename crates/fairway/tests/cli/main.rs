@@ -8,6 +8,7 @@ mod peer_expressions;
 mod peer_mutations;
 mod peer_verdicts;
 mod products;
+mod sources;
 mod testing;
 
 use std::{
@@ -44,6 +45,7 @@ impl Folder {
         let output = Command::new(program.as_ref())
             .current_dir(self.0.path())
             .env("KUBECONFIG", "/dev/null")
+            .env("PATH", xtask::tools::search_path().unwrap())
             .args(arguments)
             .stdin(stdin)
             .output()

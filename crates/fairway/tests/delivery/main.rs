@@ -5,6 +5,8 @@ mod access;
 mod commands;
 mod credentials;
 mod guarding;
+mod sources;
+mod stages;
 mod syncing;
 mod tenancy;
 mod transports;

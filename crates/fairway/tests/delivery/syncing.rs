@@ -64,8 +64,8 @@ fn a_bad_commit_writes_and_prunes_nothing() {
         ("apiVersion: v1\nmetadata: {name: b}", "web/b.yaml:1: an object needs"),
         ("apiVersion: a.test/v1\nkind: Gone\nmetadata: {name: b}", "serves no kind Gone"),
         (
-            "apiVersion: v1\nkind: Secret\nmetadata: {name: b, annotations: {argocd.argoproj.io/hook: PreSync}}",
-            "hook` is not supported",
+            "apiVersion: v1\nkind: Secret\nmetadata: {name: b, annotations: {argocd.argoproj.io/hook: PostDelete}}",
+            "`PostDelete` hook is not supported",
         ),
         ("apiVersion: v1\nkind: Service\nmetadata: {name: b}\nspec: {prots: []}", "Retrying attempt #1"),
     ] {
