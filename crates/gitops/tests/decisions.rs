@@ -158,7 +158,7 @@ fn secret_values_are_masked_but_still_differ() {
 #[test]
 fn what_is_not_built_is_named() {
     for (result, name) in [
-        (unbuilt::check_spec(&yaml("source: {helm: {}}")), "spec.source.helm"),
+        (unbuilt::check_spec(&yaml("source: {plugin: {}}")), "plugin"),
         (unbuilt::check_spec(&yaml("syncPolicy: {syncOptions: [Validate=false, Replace=true]}")), "Replace=true"),
         (unbuilt::check_project(&project("signatureKeys: [{keyID: a}]")), "signatureKeys"),
         (unbuilt::check_manifest(&yaml("metadata: {annotations: {helm.sh/hook: pre-delete}}")), "pre-delete"),
