@@ -165,11 +165,11 @@ impl Controller {
             }
             (owner, _) => owner.as_ref().into(),
         };
-        let identity = match known.identity.take() {
-            Some(identity) => identity,
-            None => cluster.identity().await?,
-        };
-        let published = self.engine.published(loaded, known.identity.insert(identity).clone()).to_annotation();
+        if known.identity.is_none() {
+            // The question itself passes through admission, so it fails until a stale registration is replaced.
+            known.identity = cluster.identity().await.inspect_err(|error| tracing::warn!("{error:#}")).ok();
+        }
+        let published = self.engine.published(loaded, known.identity.as_ref().into()).to_annotation();
         let (owner, mut probes) = (&*known.owner.insert(owner), Vec::new());
         for stage in Stage::ALL {
             let (address, namespace) = (&self.options.address, &self.engine.options.namespace);
